@@ -8,7 +8,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.geometry.compiled import compiling_elsewhere
+from hand_puppet_nodes.geometry.compiled import allocates_nothing, compiling_elsewhere, kernel
 from hand_puppet_nodes.runtime.compiling import Compiler
 from tests.support.graph import until
 
@@ -64,3 +64,15 @@ def doubled(pair):
         (tmp_path / "old.py").write_text(source.format(name))
         program = [sys.executable, "-B", "-c", "import old; print(old.doubled(old.pair))"]
         assert subprocess.check_output(program, cwd=tmp_path, text=True).strip() == "4.0"
+
+
+def test_numba_still_compiles_without_reference_counts():
+    """That option is private to numba. Without the counts, making an array cannot compile."""
+
+    @kernel
+    @allocates_nothing
+    def total(count):
+        return np.ones(count).sum()
+
+    with pytest.raises(Exception, match="NRT"):
+        total(3)

@@ -13,7 +13,10 @@ _SETTLED = 1e-7  # the fraction of its energy that an iteration must still take 
 
 
 class Arap:
-    """Only the triangles that bear on a free point take part. Each call starts from the last."""
+    """The solver for one set of free points. Each call starts from the result of the last.
+
+    Only the triangles that bear on a free point take part.
+    """
 
     def __init__(self, rest: Floats, triangles: Indices, weights: Floats, free: Flags) -> None:
         near = np.zeros(len(rest), bool)
@@ -54,16 +57,19 @@ class Arap:
 
     @property
     def points(self) -> Floats:
-        """In `order`."""
+        """The positions of the points that take part, in `order`."""
         return np.asarray(self._points + self._origin)
 
     def hold(self, places: Floats) -> None:
-        """Of all the points, though only those that are not free count."""
+        """Moves the held points.
+
+        `places` has a row for every point, and the free ones are ignored.
+        """
         self._points[self._free :] = places[self._held] - self._origin
         self._burden = self._coupling @ self._points[self._free :]
 
     def guess(self, rotation: Rotation) -> None:
-        """Keeps the Laplacian coordinates of the rest pose, all turned alike."""
+        """Starts from the rest pose's Laplacian coordinates, all under one rotation."""
         self.rotations[:], self._cells[:] = rotation.as_quat(), rotation.as_matrix().T
         self._place()
 
@@ -72,7 +78,10 @@ class Arap:
         self._place()
 
     def converge(self, most: int) -> tuple[int, float]:
-        """With Anderson's acceleration. Returns the iterations that it took, and the energy."""
+        """Iterates with Anderson's acceleration.
+
+        Returns the number of iterations, and the energy.
+        """
         free, least, count = self._points[: self._free].reshape(-1), np.inf, 0
         results, changes = np.zeros((2, _MEMORY, len(free)))
         known, plain = 0, free.copy()
@@ -93,7 +102,7 @@ class Arap:
             free[:] = weights / weights.sum() @ results[:known]
 
     def _energy(self) -> float:
-        """It turns the cells too."""
+        """Fits the cells' rotations, and returns the energy that is then left."""
         stretch = float(np.vdot(self._points, self._laplacian @ self._points))
         return stretch + self._rest_energy - 2 / 3 * self._fit_cells()
 

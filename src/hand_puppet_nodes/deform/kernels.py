@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from hand_puppet_nodes.geometry.compiled import Floats, kernel, portable
+from hand_puppet_nodes.geometry.compiled import Floats, allocates_nothing, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import Quat, multiply, normalised, put_quat, quat
 from hand_puppet_nodes.geometry.vectors import Vec, add, cross, dot, put, scale, sub, vec
 
@@ -16,6 +16,7 @@ _CLOSE_ENOUGH = 1e-3  # the square of a step in radians, after which the next wo
 
 
 @kernel
+@allocates_nothing
 def fit_cells(
     triangles: Places, pulls: Floats, points: Floats, rotations: Floats, cells: Floats
 ) -> float:
@@ -46,8 +47,9 @@ def fit_cells(
 
 
 @kernel
+@allocates_nothing
 def gather_pulls(triangles: Places, pulls: Floats, cells: Floats, forces: Floats) -> None:
-    """The Laplacian that each point would have if every cell were rigid."""
+    """Fills `forces` with the Laplacian that each point would have if every cell were rigid."""
     forces[:] = 0.0
     for index in range(len(triangles)):
         a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
@@ -63,6 +65,7 @@ def gather_pulls(triangles: Places, pulls: Floats, cells: Floats, forces: Floats
 
 
 @kernel
+@allocates_nothing
 def substitute(starts: Places, rows: Places, lower: Floats, diagonal: Floats, x: Floats) -> None:
     """Solves L D Lᵀ for three columns at once, in place. L is by columns, below its diagonal."""
     for column in range(len(diagonal)):
@@ -81,8 +84,9 @@ def substitute(starts: Places, rows: Places, lower: Floats, diagonal: Floats, x:
 
 
 @kernel
+@allocates_nothing
 def add_normals(triangles: Places, points: Floats, normals: Floats) -> None:
-    """Each triangle's, by its area, to those of its corners."""
+    """Adds each triangle's normal, weighted by its area, to the normals of its corners."""
     for index in range(len(triangles)):
         a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
         normal = cross(sub(vec(points[b]), vec(points[a])), sub(vec(points[c]), vec(points[a])))
@@ -102,7 +106,7 @@ def _matrix(rotation: Quat) -> Matrix:
 
 @portable
 def _nearest_rotation(wanted: Matrix, rotation: Quat) -> Quat:
-    """By Newton's method from the last one, which takes a single step while little changes."""
+    """The rotation nearest to a matrix, by Newton's method from the last one that was found."""
     for _ in range(30):
         x, y, z = _matrix(rotation)
         xx, yy, zz = dot(x, wanted[0]), dot(y, wanted[1]), dot(z, wanted[2])

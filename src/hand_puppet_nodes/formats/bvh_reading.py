@@ -48,7 +48,7 @@ class _Joint:
 
 
 def read_bvh(path: Path, notes: list[str]) -> Motion:
-    """What was amiss, but could be read all the same, is added to `notes`."""
+    """Reads a BVH file. Anything that was amiss, but could be read, is added to `notes`."""
     numbered = enumerate(map(str.strip, split_lines(read_text(path, LARGEST_FILE))), 1)
     lines = ((number, text) for number, text in numbered if text and not text.startswith("#"))
     if not any(text.upper() == "HIERARCHY" for _, text in lines):
@@ -123,14 +123,20 @@ def _offset(joint: _Joint) -> Floats:
 
 
 def _unique_names(joints: list[_Joint]) -> tuple[str, ...]:
-    """A joint keeps its name before an end site does."""
+    """The joints' names, made unique.
+
+    In a clash, a joint keeps its name before an end site does.
+    """
     order = sorted(range(len(joints)), key=lambda index: joints[index].kind)
     names = unique_names((index, joints[index].name) for index in order)
     return tuple(names[index] for index in range(len(joints)))
 
 
 def _numbers(text: str, count: int) -> Floats:
-    """Commas are decimal points where the spaces alone make the right count."""
+    """Parses a line of numbers.
+
+    Commas are decimal points if the spaces alone give the right count.
+    """
     spaced = _FUSED.sub(" ", text).replace(";", " ")
     words = spaced.split()
     if len(words) == count and not any(word.endswith(",") for word in words):

@@ -79,7 +79,7 @@ def open_footage(path: Path, reading: Reading) -> Opened:
 
 
 def read_scene(path: Path, with_clips: bool) -> Gltf:
-    """A glTF or an FBX, with its exporter's slips repaired. A character keeps its clips too."""
+    """Reads a glTF or an FBX as a glTF, and repairs its exporter's slips."""
     gltf = read_as_gltf(path, with_clips)
     Scene(gltf)  # refuses a tree past the limits before any work is done on it
     repair(gltf)
@@ -96,7 +96,7 @@ def read_as_gltf(path: Path, with_clips: bool) -> Gltf:
 
 
 def mend_size(gltf: Gltf) -> None:
-    """An FBX character whose file misstates its units is brought to life size, and says so."""
+    """Brings an FBX character whose file misstates its units to life size, and notes that."""
     stated = gltf.tree["asset"]["extras"]["fbx"]
     footage, roles, _ = _bound("its skeleton", at_rest(gltf, Scene(gltf)), "")
     own = stated["unit_metres"]
@@ -107,7 +107,7 @@ def mend_size(gltf: Gltf) -> None:
 
 
 def standing_skeleton(path: Path) -> Gltf:
-    """A BVH as a character. Its zero pose need not be one that anyone could stand in."""
+    """A BVH's skeleton as a character, in a standing pose, which its zero pose need not be."""
     opened = open_footage(path, Reading())
     motion, pose = opened.footage.motion, opened.footage.motion.rest
     if opened.roles:
@@ -161,8 +161,10 @@ def _chosen(clips: list[str], wanted: str) -> int:
 
 
 def _bound(source: object, footage: Footage, role_map: str) -> tuple[Footage, Roles, str]:
-    """With its binding; its roles, and why it has none. They are looked for at rest, and in the
-    mean pose if the rest pose is not a standing one."""
+    """Binds a clip's skeleton. Returns the clip, its roles, and why it has none.
+
+    Roles are looked for at rest, and in the mean pose if the rest pose is not a standing one.
+    """
     motion, joints = footage.motion, np.flatnonzero(footage.motion.kinds != FRAME)
     with concerning(source), reporting_damage():
         scene = Scene(footage.gltf)
@@ -209,7 +211,7 @@ def _is_on_all_fours(skeleton: Skeleton) -> bool:
 
 
 def _baked(footage: Footage, scale: float, rotation: Rotation) -> Footage:
-    """Into a bare skeleton's own numbers."""
+    """Scales and rotates a bare skeleton and its motion, by changing their own numbers."""
     motion, matrix = footage.motion, rotation.as_matrix().round()
     for values in (motion.rest, motion.poses):
         for track in np.moveaxis(values, -2, 0):
@@ -220,7 +222,7 @@ def _baked(footage: Footage, scale: float, rotation: Rotation) -> Footage:
 
 
 def _hung(footage: Footage, scale: float, rotation: Rotation) -> Footage:
-    """From a new root, which leaves its meshes and their binding as they are."""
+    """Scales and rotates a model by hanging it from a new root, which leaves its meshes alone."""
     gltf, motion = footage.gltf, footage.motion
     roots = Scene(gltf).roots
     transform = {"rotation": rotation.as_quat().tolist(), "scale": [scale] * 3}

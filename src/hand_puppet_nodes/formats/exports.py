@@ -1,4 +1,4 @@
-"""Footage to a file, in the format that its name ends with."""
+"""Writing footage to a file, in the format that the file's name ends with."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,7 +22,7 @@ _SAME_RATE = 1e-4  # as a fraction; files round their frame times
 
 
 def prepared(footage: Footage, suffix: str, travel: str = "hips", fps: float = 0.0) -> Footage:
-    """With the nodes that the file will have, and if it is a loop, lasting whole frames."""
+    """The footage with the nodes that the file will have. A loop is made to last whole frames."""
     if fps := _rate_for(footage.motion, suffix, fps):
         footage = footage.retimed(fitted_to_rate(footage.motion, fps))
     if suffix != ".vrma":
@@ -33,7 +33,7 @@ def prepared(footage: Footage, suffix: str, travel: str = "hips", fps: float = 0
 
 
 def on_frames(motion: Motion, suffix: str, fps: float, calibrated: bool = False) -> Motion:
-    """On the whole frames of `fps`; or if that is 0, on its own, where the format can have them.
+    """Resamples a motion at `fps`. With 0 it keeps its own frames, if the format can hold them.
 
     If its frames are those already, it shares its poses. A calibration frame is never blended.
     """
@@ -47,7 +47,7 @@ def on_frames(motion: Motion, suffix: str, fps: float, calibrated: bool = False)
 
 
 def encoded(footage: Footage, curves: Curves, suffix: str, fps: float, bvh_unit: float) -> bytes:
-    """Its keys are on the frames of `fps`, or if that is 0, on its motion's own."""
+    """The bytes of a file with these keys, which are on the frames of `fps`, or with 0 its own."""
     motion = footage.motion
     fps = fps or (motion.rate if motion.is_even else 0.0)
     if suffix == ".bvh":
@@ -60,7 +60,7 @@ def encoded(footage: Footage, curves: Curves, suffix: str, fps: float, bvh_unit:
 
 
 def together(clips: Sequence[Keyed], suffix: str, fps: float) -> bytes:
-    """As a glTF or an FBX, on the first one's model. All have its nodes, and their own names."""
+    """Several clips as one glTF or FBX, on the model of the first. They all have its nodes."""
     if suffix == ".fbx":
         from hand_puppet_nodes.formats.fbx.writing import fbx_bytes  # seldom needed
 
@@ -79,7 +79,7 @@ def export(
     calibrated: bool = False,
     travel: str = "hips",
 ) -> Motion:
-    """With a key on every frame, which it returns."""
+    """Writes a file with a key on every frame, and returns the motion that it holds."""
     footage = prepared(footage, suffix := output.suffix.lower(), travel, fps)
     motion = on_frames(footage.motion, suffix, fps, calibrated)
     framed, curves = replace(footage, motion=motion), Curves.on_every_frame(motion)

@@ -33,12 +33,12 @@ class Footage:
 
     @cached_property
     def plain(self) -> Motion:
-        """With its nodes hung as a body's are. Roles are among these."""
+        """The motion with its nodes hung as a body's are. Roles refer to these nodes."""
         return self.binding.plain(self.motion)
 
     @cached_property
     def standing(self) -> Floats:
-        """A pose of its plain motion."""
+        """The standing pose of the plain motion, or its rest pose if it is no humanoid's."""
         is_humanoid = self.roles and self.roles.keys() >= {*REQUIRED}
         return (
             standing_pose(self.plain, self.roles or {}, False) if is_humanoid else self.plain.rest
@@ -51,7 +51,7 @@ class Footage:
         return gait_of(self.plain, self.roles, self.standing)
 
     def retimed(self, motion: Motion) -> "Footage":
-        """With the same poses over another duration."""
+        """The footage with a motion that has the same poses over another duration."""
         if motion is self.motion:
             return self
         tracks = (one.between(0, self.motion.duration, motion.duration) for one in self.tracks)
@@ -61,7 +61,7 @@ class Footage:
         return replace(self, motion=self.binding.bound(plain, self.motion.rest), gait=None)
 
     def in_file(self, nodes: Mapping[str, int | None]) -> dict[str, int]:
-        """From nodes of its plain motion to those of its own; none for one that was supplied."""
+        """Maps nodes of the plain motion to the file's, without any that the binding added."""
         places = {name: place for place, name in enumerate(self.motion.names)}
         names = {key: self.plain.names[node] for key, node in nodes.items() if node is not None}
         return {key: places[name] for key, name in names.items() if name in places}
@@ -72,20 +72,20 @@ class Footage:
         return replace(self, motion=self.motion.after_first_frame(), tracks=tracks)
 
     def between(self, first: int, last: int) -> "Footage":
-        """Those frames, and the ones between."""
+        """The part from the `first` frame to the `last`, with both of them."""
         times, poses = self.motion.times[first : last + 1], self.motion.poses[first : last + 1]
         tracks = tuple(track.between(times[0], times[-1]) for track in self.tracks)
         motion = replace(self.motion, times=times - times[0], poses=poses)
         return replace(self, motion=motion, tracks=tracks)
 
     def made_from(self, source: "Footage") -> "Footage":
-        """A clip that is retargeted to its own model is still an edit of that clip."""
+        """Marks a clip that was retargeted to its own model as an edit of its animation."""
         if not (source.origin and has_clip(self.gltf, source.origin)):
             return self
         return replace(self, tracks=source.tracks, origin=source.origin)
 
     def named(self, naming: Naming) -> "Footage":
-        """With none of the model's own animations that it takes the place of, and a free name."""
+        """The footage under a free name, without the model's own animations that it replaces."""
         if not self.name:
             return self
         with reporting_damage():

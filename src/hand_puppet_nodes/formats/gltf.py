@@ -95,7 +95,7 @@ class Gltf:
             accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
 
     def fill_triangles(self, primitive: dict[str, Any], corners: NDArray[np.uint32]) -> None:
-        """In place of its accessor of indices, which has none stored."""
+        """Stores a primitive's triangles, in place of an accessor of indices that has no data."""
         added, accessors = self.add_accessor(corners.ravel(), INDICES), self.tree["accessors"]
         if primitive.setdefault("indices", added) != added:
             accessors[primitive["indices"]] = accessors.pop()
@@ -123,12 +123,12 @@ class Gltf:
         return values
 
     def size_of(self, accessor: dict[str, Any]) -> int:
-        """In bytes, with its elements end to end."""
+        """An accessor's size in bytes, with its elements end to end."""
         size = np.dtype(_COMPONENTS[accessor["componentType"]]).itemsize
         return int(accessor["count"] * _WIDTHS[accessor["type"]] * size)
 
     def target_names(self, mesh: int) -> list[str]:
-        """One for each of its morph targets."""
+        """The name of each of a mesh's morph targets."""
         entry = self.tree["meshes"][mesh]
         count = max((len(one.get("targets", [])) for one in entry["primitives"]), default=0)
         extras = (one.get("extras") for one in (entry, *entry["primitives"]))  # VRM's are on these
@@ -137,14 +137,14 @@ class Gltf:
         return [str(names[n]) if n < len(names) else f"target_{n}" for n in range(count)]
 
     def morph_weights(self, node: int) -> NDArray[np.float64]:
-        """Those that the targets of its mesh rest at."""
+        """The weights that the morph targets of a node's mesh have at rest."""
         entry = self.tree["nodes"][node]
         given = entry.get("weights") or self.tree["meshes"][entry["mesh"]].get("weights") or []
         count = len(self.target_names(entry["mesh"]))
         return np.array([*given, *[0] * count][:count], float)
 
     def triangles(self, primitive: dict[str, Any], count: int) -> NDArray[np.int64]:
-        """(n, 3) of its `count` vertices; none for points or lines."""
+        """(n, 3) indices among a primitive's `count` vertices; none for points or lines."""
         given = self.read(primitive["indices"]) if "indices" in primitive else np.arange(count)
         if not ((given >= 0) & (given < count)).all():
             raise ValueError(f"a face names a vertex that is not among its mesh's {count}")
@@ -170,12 +170,12 @@ class Gltf:
 
     def to_glb(self) -> bytes:
         buffers = {"buffers": [{"byteLength": len(self.buffer)}]} if self.buffer else {}
-        return as_glb(msgspec.json.encode(self.tree | buffers), bytes(self.buffer))
+        return as_glb(msgspec.json.encode(self.tree | buffers), self.buffer)
 
 
 @contextmanager
 def reporting_damage() -> Iterator[None]:
-    """A slip that no check names still shows up as a failed look-up somewhere."""
+    """Turns a failed look-up in a glTF, which no check foresaw, into an error for the user."""
     try:
         with np.errstate(invalid="raise", over="raise", divide="raise"):
             yield

@@ -18,7 +18,7 @@ from hand_puppet_nodes.motion.motion import JOINT, STILL, Motion
 
 
 def animated_gltf(footage: Footage, curves: Curves, fps: float) -> Gltf:
-    """The keys are its first animation, which is the one that programs play. `fps` may be 0."""
+    """The model with these keys as its first animation, which programs play. `fps` may be 0."""
     gltf = footage.gltf.copy()
     if footage.name:
         animation: dict[str, Any] = {"name": footage.name, "samplers": [], "channels": []}
@@ -74,13 +74,13 @@ def _track_sampler(gltf: Gltf, track: GltfTrack) -> dict[str, Any]:
 
 
 def _distinct(times: Floats) -> tuple[Floats, Any]:
-    """Those that still differ in float32, and which they are."""
+    """The times that still differ in float32, and flags for which those are."""
     kept = np.concatenate([[True], np.diff(times := times.astype("<f4")) > 0])
     return times[kept], kept
 
 
 def _channels(motion: Motion) -> Iterator[tuple[int, str]]:
-    """Every joint's rotation, so that an engine blends whole poses, and whatever leaves rest."""
+    """The channels to write: every joint's rotation, for blending, and whatever leaves rest."""
     displaced = abs(motion.poses[0] - motion.rest) > STILL * np.maximum(abs(motion.rest), 1)
     for place, changes in enumerate((motion.moving | displaced).tolist()):
         for path, part in PATHS.items():

@@ -42,7 +42,7 @@ def _with_face() -> Gltf:
 
 
 def _add_sparse(gltf: Gltf, offsets: Floats) -> int:
-    """Only those that are not zero, or every export would be a megabyte larger."""
+    """Adds a sparse accessor of the offsets. A dense one would add a megabyte to each export."""
     offsets = offsets.astype("<f4")
     moved = np.flatnonzero(offsets.any(axis=1)) if offsets.any() else np.zeros(1, int)
     indices = {"bufferView": gltf.add_view(moved.astype("<u2").tobytes()), "componentType": 5123}
@@ -55,7 +55,7 @@ def _add_sparse(gltf: Gltf, offsets: Floats) -> int:
 
 @cache
 def mannequin_body() -> Gltf:
-    """Its rig is made from this alone, so that a change to its face makes no other character."""
+    """The mannequin without its face. Its id comes from this, so a new face is no new character."""
     gltf = Gltf({"asset": {"version": "2.0", "generator": "Hand Puppet"}, "scene": 0})
     skeleton = mannequin_skeleton()
     positions = skeleton.positions @ AXES

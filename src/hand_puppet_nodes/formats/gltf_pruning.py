@@ -29,7 +29,7 @@ def prune(gltf: Gltf) -> None:
 
 
 def _keep_used(tree: dict[str, Any], kind: str, references: list[_Reference]) -> list[Any]:
-    """Returns the entries that are dropped."""
+    """Drops the entries of one kind that nothing refers to, and returns them."""
     entries, wanted = tree.pop(kind, []), [holder[key] for holder, key in references]
     used = {old: new for new, old in enumerate(sorted(set(wanted) & set(range(len(entries)))))}
     for (holder, key), old in zip(references, wanted, strict=True):
@@ -40,7 +40,7 @@ def _keep_used(tree: dict[str, Any], kind: str, references: list[_Reference]) ->
 
 
 def _give_own_view(gltf: Gltf, accessor: dict[str, Any]) -> None:
-    """Exporters often put the keys of all their animations in one view."""
+    """Gives an accessor a view of its own, as exporters often put all their keys in one."""
     view = gltf.tree["bufferViews"][accessor["bufferView"]]
     if "byteStride" not in view and accessor["type"] not in ("MAT2", "MAT3"):
         start = view["byteOffset"] + accessor.pop("byteOffset", 0)
@@ -62,7 +62,7 @@ def _has_index(entry: dict[str, Any], key: str) -> bool:
 
 
 def _objects(value: Any) -> Iterator[dict[str, Any]]:
-    """At any depth, but for an application's own `extras`."""
+    """Every JSON object at any depth, but for those in an application's own `extras`."""
     if isinstance(value, dict):
         yield value
         value = [item for key, item in value.items() if key != "extras"]

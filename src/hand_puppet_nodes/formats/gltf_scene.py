@@ -42,7 +42,7 @@ class _Piece:
 
 
 class NodeTree:
-    """Of any model, with or without a skeleton. It refuses one that is past the limits."""
+    """The nodes of any model, with their world transforms. One past the limits is refused."""
 
     def __init__(self, gltf: Gltf) -> None:
         self._gltf = gltf
@@ -57,7 +57,7 @@ class NodeTree:
         return [node for node, parent in self.parents.items() if parent < 0]
 
     def _require_room(self) -> None:
-        """A small file may use one large accessor any number of times."""
+        """Refuses too many vertices, as a small file may use one large accessor many times."""
         tree, primitives, vertices = self._gltf.tree, 0, 0
         shown = Counter(node.get("mesh") for node in self._nodes)
         for number, mesh in enumerate(tree.get("meshes", [])):
@@ -127,7 +127,10 @@ class Scene(NodeTree):
         return [node for node in self.joint_nodes if node in tops]
 
     def bind(self, skeleton: Skeleton, skin: Skin, given: RoleMap) -> Binding:
-        """`skeleton` and `skin` are its own, in any pose."""
+        """Finds the roles and the binding.
+
+        `skeleton` and `skin` are the scene's own, in any pose.
+        """
         characters = characters_of(skeleton, skin, self._armatures())
         chosen = choose(characters, given.character, set(given.roles.values()))
         return bind(skeleton, skin, self.carriers(), given.roles, chosen)
@@ -139,7 +142,10 @@ class Scene(NodeTree):
         return (weighted | props) - {-1} if weighted else set()
 
     def _armatures(self) -> list[Armature]:
-        """Skins that share a joint are of one. With no skin, all of its joints are."""
+        """The scene's armatures.
+
+        Skins that share a joint are of one, as are all joints with no skin.
+        """
         groups: list[set[int]] = []
         for skin in self._gltf.tree.get("skins", []):
             own = {self._joints[node] for node in skin["joints"]}
@@ -159,7 +165,7 @@ class Scene(NodeTree):
         ]
 
     def _title(self, joints: set[int], holder: int) -> str:
-        """Its armature's name, or else its mesh's, or else its top joint's."""
+        """A name for a character: its armature's, or else its mesh's, or else its top joint's."""
         skins = self._gltf.tree.get("skins", [])
         meshes = [
             index
@@ -170,7 +176,7 @@ class Scene(NodeTree):
         return self.names[[*named, self.joint_nodes[min(joints)]][0]]
 
     def _unique_names(self) -> dict[int, str]:
-        """Joints have first call on theirs."""
+        """The nodes' names, made unique. In a clash, a joint keeps its name."""
         order = dict.fromkeys([*self.joint_nodes, *self.matrices])
         return unique_names((n, str(self._nodes[n].get("name") or f"joint_{n}")) for n in order)
 
@@ -255,7 +261,7 @@ class Scene(NodeTree):
 
 
 def inverse_binds(gltf: Gltf, skin: dict[str, Any]) -> Floats:
-    """(joints, 4, 4)"""
+    """(joints, 4, 4): a skin's inverse bind matrices."""
     joints = len(skin["joints"])
     if "inverseBindMatrices" not in skin:
         return np.tile(np.eye(4), (joints, 1, 1))
@@ -290,7 +296,7 @@ def _unscaled(matrices: Floats) -> Floats:
 
 
 def decompose(node: dict[str, Any]) -> None:
-    """A matrix to translation, rotation and scale, which an animated node must have."""
+    """Replaces a node's matrix with translation, rotation and scale, as animation requires."""
     if "matrix" in node:
         matrix = local_matrix(node)
         rotation = rotation_of(matrix)

@@ -1,4 +1,4 @@
-"""Between the poses of a character's rig and the motion of its file's nodes."""
+"""Converting between the poses of a character's rig and the motion of its file's nodes."""
 
 from dataclasses import replace
 
@@ -10,8 +10,15 @@ from hand_puppet_nodes.formats.gltf_sampling import at_rest
 from hand_puppet_nodes.formats.gltf_scene import rotation_of
 from hand_puppet_nodes.formats.morph_tracks import morph_tracks
 from hand_puppet_nodes.formats.tracks import channel_track
-from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel
-from hand_puppet_nodes.geometry.quaternions import IDENTITY, multiply, normalised, put_quat, quat
+from hand_puppet_nodes.geometry.compiled import Floats, Indices, allocates_nothing, kernel
+from hand_puppet_nodes.geometry.quaternions import (
+    IDENTITY,
+    inverse,
+    multiply,
+    normalised,
+    put_quat,
+    quat,
+)
 from hand_puppet_nodes.geometry.rotations import Rotation, arcs, units, unroll
 from hand_puppet_nodes.motion.binding import MotionBinding
 from hand_puppet_nodes.motion.clip import RigClip
@@ -26,7 +33,7 @@ _SLIGHT = 1e-3  # leg lengths
 
 
 def footage_of(character: LoadedCharacter, clip: RigClip, name: str) -> Footage:
-    """It turns the joints from the hips down, and moves the hips and what hangs elsewhere."""
+    """A rig's clip as a motion of the nodes of the character's file."""
     rig, still = character.rig, _at_rest(character)
     require_room(len(clip.times), len(still.nodes))
     plain, skeleton = _on_stage(rig, still.plain), rig.skeleton
@@ -41,8 +48,8 @@ def footage_of(character: LoadedCharacter, clip: RigClip, name: str) -> Footage:
     parents, own = rotation_of(spaces), Rotation.from_quat(plain.rest[places, ROTATION])
     befores = (parents.inv() * rests[skeleton.parents[joints]]).as_quat()
     afters = (rests[joints].inv() * parents * own).as_quat()
-    rotations = np.ascontiguousarray(clip.joints[:, joints, 3:], np.float32)
-    _put_between(befores, rotations, afters, places, poses)
+    rig_poses = np.ascontiguousarray(clip.joints, np.float32)
+    _put_between(befores, rig_poses, np.array(joints), afters, places, poses)
 
     for follower in (one for one in rig.mesh.followers if one.end >= 0):
         node = still.binding.nodes[still.nodes.index(follower.node)]
@@ -64,21 +71,21 @@ def footage_of(character: LoadedCharacter, clip: RigClip, name: str) -> Footage:
 def following(
     rig: Rig, clip: RigClip, follower: Follower, start: Floats
 ) -> tuple[Rotation, Floats]:
-    """Its rotation and its origin, with its joint at rest. At rest, its own origin is `start`."""
+    """A follower's rotation and origin relative to its joint. At rest, its origin is `start`."""
     if follower.pivot >= 0:
         return _span(rig, clip, follower, start)
     return _roll(rig, clip, follower), start
 
 
 def roles_in(character: LoadedCharacter, footage: Footage) -> Roles:
-    """Among the nodes of its plain motion. None unless it is a humanoid."""
+    """A humanoid's roles, as nodes of the footage's plain motion; none for any other character."""
     rig = character.rig
     roles = rig.roles if rig.is_humanoid else {}
     return {role: footage.binding.joints[joint] for role, joint in roles.items()}
 
 
 def clip_of(character: LoadedCharacter, motion: Motion) -> RigClip:
-    """The way back, for a motion that `footage_of` gave."""
+    """A motion that `footage_of` gave, as a clip of the character's rig again."""
     rig, binding = character.rig, _at_rest(character).binding
     plain = _on_stage(rig, binding.plain(motion))
     joints, still = (
@@ -86,13 +93,9 @@ def clip_of(character: LoadedCharacter, motion: Motion) -> RigClip:
         plain.placed(plain.rest[None])[0, binding.joints],
     )
     axes = Rotation.from_quat(still[:, 3:]).inv() * Rotation.from_quat(rig.skeleton.rotations)
-    rotations = [
-        Rotation.from_quat(joints[:, joint, 3:]) * axes[joint] for joint in range(len(axes))
-    ]
-    for joint, parent in enumerate(rig.skeleton.parents):
-        local = rotations[parent].inv() * rotations[joint] if parent >= 0 else rotations[joint]
-        joints[:, joint, 3:] = local.as_quat()
-    return RigClip(motion.times, np.ascontiguousarray(joints))
+    clip = RigClip(motion.times, np.ascontiguousarray(joints))
+    _make_local(rig.skeleton.parents.astype(np.int64), axes.as_quat(), clip.joints)
+    return clip
 
 
 def _at_rest(character: LoadedCharacter) -> Footage:
@@ -113,7 +116,7 @@ def _within(space: Floats, points: Floats) -> Floats:
 
 
 def _own_rotation(rig: Rig, clip: RigClip, joint: int) -> Rotation:
-    """Away from rest, in the world's axes as they are with its parent at rest."""
+    """A joint's rotation from rest, in the world's axes as they are with its parent at rest."""
     above, own = Rotation.from_quat(rig.skeleton.rotations[[rig.skeleton.parents[joint], joint]])
     return above * Rotation.from_quat(clip.joints[:, joint, 3:]) * own.inv()
 
@@ -133,7 +136,7 @@ def _roll(rig: Rig, clip: RigClip, follower: Follower) -> Rotation:
 
 
 def _span(rig: Rig, clip: RigClip, follower: Follower, start: Floats) -> tuple[Rotation, Floats]:
-    """A leg goes into the body as it bends."""
+    """The rotation and origin of a one-piece leg, which slides into the body as the knee bends."""
     knee = int(rig.skeleton.parents[follower.end])
     top, middle, end = rig.skeleton.positions[[follower.joint, knee, follower.end]]
     reached = middle + _own_rotation(rig, clip, knee).apply(end - middle)
@@ -143,7 +146,7 @@ def _span(rig: Rig, clip: RigClip, follower: Follower, start: Floats) -> tuple[R
 
 
 def _keep_limbs(rig: Rig, clip: RigClip, plain: Motion, places: list[int], poses: Floats) -> None:
-    """Where the clip starts them. If `clip_of` read it from a simple body, they slide on that."""
+    """Translates the limbs' tops to where the clip has them, as on a body with too few joints."""
     world, matrices = plain.placed(poses), rest_matrices(plain)
     for joint in (rig.roles[limb[0]] for limb in LIMBS):
         parent, node = rig.skeleton.parents[joint], places[joint]
@@ -156,15 +159,28 @@ def _keep_limbs(rig: Rig, clip: RigClip, plain: Motion, places: list[int], poses
 
 
 @kernel
+@allocates_nothing
 def _put_between(
-    befores: Floats, rotations: Floats, afters: Floats, places: Indices, poses: Floats
+    befores: Floats, clip: Floats, joints: Indices, afters: Floats, nodes: Indices, poses: Floats
 ) -> None:
-    """The products, with signs chosen so that neighbours take the short way."""
-    for joint in range(len(places)):
-        last = IDENTITY
-        for frame in range(len(rotations)):
-            rotation = multiply(quat(rotations[frame, joint]), quat(afters[joint]))
-            x, y, z, w = normalised(multiply(quat(befores[joint]), rotation))
+    """Gives each node its joint's rotation between two fixed ones, with no change of sign."""
+    for frame in range(len(clip)):
+        for index in range(len(nodes)):
+            rotation = multiply(quat(clip[frame, joints[index], 3:]), quat(afters[index]))
+            x, y, z, w = normalised(multiply(quat(befores[index]), rotation))
+            last = quat(poses[frame - 1, nodes[index], 3:]) if frame else IDENTITY
             agrees = x * last[0] + y * last[1] + z * last[2] + w * last[3] >= 0
-            last = (x, y, z, w) if agrees else (-x, -y, -z, -w)
-            put_quat(poses[frame, places[joint], 3:], last)
+            put_quat(poses[frame, nodes[index], 3:], (x, y, z, w) if agrees else (-x, -y, -z, -w))
+
+
+@kernel
+@allocates_nothing
+def _make_local(parents: Indices, axes: Floats, clip: Floats) -> None:
+    """From the world rotations of the file's nodes, to the rig's in each parent's axes."""
+    for pose in clip:
+        for joint in range(len(parents) - 1, -1, -1):
+            rotation, parent = multiply(quat(pose[joint, 3:]), quat(axes[joint])), parents[joint]
+            if parent >= 0:
+                above = multiply(quat(pose[parent, 3:]), quat(axes[parent]))
+                rotation = multiply(inverse(above), rotation)
+            put_quat(pose[joint, 3:], normalised(rotation))

@@ -12,7 +12,10 @@ class StampClock:
         self.elapsed = 0  # nanoseconds, whole so that no result depends on when a run began
 
     def restarts_at(self, stamp: int) -> bool:
-        """A long step back is a new run, such as a looping bag. A short one is a late frame."""
+        """Whether a stamp begins a new run, as when a bag loops.
+
+        A short step back is a late frame.
+        """
         return self._latest is not None and stamp < self._latest - RESTART
 
     def advance(self, stamp: int) -> float:

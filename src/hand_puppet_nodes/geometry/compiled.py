@@ -45,7 +45,7 @@ def explaining_delay() -> Iterator[None]:
 
 @contextmanager
 def compiling_elsewhere(ask: Ask) -> Iterator[None]:
-    """Meanwhile, a kernel that is not cached runs as plain Python until `ask` has had it cached.
+    """While this is open, a kernel runs as plain Python until `ask` has had it compiled.
 
     That is some thirty times slower, so one that is given much data is compiled at once instead.
     """
@@ -61,7 +61,7 @@ class _UncachedError(Exception):
 
 
 class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """numba's own imports all of its compiler and scipy before it loads, which takes a second."""
+    """A cache that loads a kernel without importing numba's compiler, which takes a second."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         rtsys.initialize(context)
@@ -76,15 +76,29 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
         return found
 
 
+def allocates_nothing(function: F) -> F:
+    """Goes under `@kernel` or `@portable`, on a function that neither makes nor returns an array.
+
+    It and all that it calls are then compiled without reference counts. Those are atomic, and take
+    most of the time of a loop that passes rows about.
+    """
+    vars(function)["options"] = _OPTIONS | {"_nrt": False}
+    return function
+
+
+def _options(function: Callable[..., Any]) -> dict[str, Any]:
+    return getattr(function, "options", _OPTIONS)
+
+
 def kernel(function: F) -> F:
-    """Compiled at its first call, and cached on disk."""
-    compiled: Any = numba.njit(**_OPTIONS)(function)
+    """Has a function compiled at its first call, and cached on disk."""
+    compiled: Any = numba.njit(**_options(function))(function)
     compiled._cache, compile_now = _QuickCache(function), compiled._compile_for_args
     plain = np.errstate(all="ignore")(function)
     asked: dict[object, Future[None]] = {}  # by signature
 
     def choose(*arguments: object) -> Any:
-        """numba runs what this gives, while it has no machine code for such arguments."""
+        """The function that numba is to run, while it has no machine code for such arguments."""
         if not _ELSEWHERE or _size(arguments) > _MOST_UNCOMPILED:
             return compile_now(*arguments)
         if not all(work.done() for work in asked.values()):
@@ -105,17 +119,17 @@ def kernel(function: F) -> F:
 
 
 def _size(arguments: tuple[object, ...]) -> int:
-    """Of the largest array among them. One inside a tuple is a table, and is not gone through."""
+    """The size of the largest array among the arguments. One inside a tuple is not counted."""
     return max((one.size for one in arguments if isinstance(one, np.ndarray)), default=0)
 
 
 def portable(function: F) -> F:
-    """Plain Python when called from Python, machine code when called from a kernel."""
-    return cast(F, register_jitable(**_OPTIONS, no_cpython_wrapper=True)(function))
+    """Makes a function callable from kernels, as machine code. From Python it stays Python."""
+    return cast(F, register_jitable(**_options(function), no_cpython_wrapper=True)(function))
 
 
 def in_kernels(replacement: Callable[..., Any]) -> Callable[[F], F]:
-    """For a function that numba cannot compile: what kernels run in its place."""
+    """Gives a function that numba cannot compile a `replacement`, which kernels run instead."""
 
     def register(function: F) -> F:
         overload(function, strict=False)(lambda *_: replacement)

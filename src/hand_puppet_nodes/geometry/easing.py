@@ -1,4 +1,4 @@
-"""Smooth ways from one value to the next, for many moments at once."""
+"""Easing curves, evaluated at many times at once."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from hand_puppet_nodes.geometry.compiled import Floats
 
 
 def eased(fractions: Floats) -> Floats:
-    """From rest at 0 to rest at 1, and level beyond them."""
+    """The smoothstep curve, which rises from 0 to 1 and is level outside that range."""
     fractions = np.clip(fractions, 0, 1)
     return fractions * fractions * (3 - 2 * fractions)
 

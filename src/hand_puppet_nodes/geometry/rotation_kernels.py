@@ -6,7 +6,7 @@ order that scipy uses, since a character's id is a checksum of numbers that come
 
 import math
 
-from hand_puppet_nodes.geometry.compiled import Floats, kernel, portable
+from hand_puppet_nodes.geometry.compiled import Floats, allocates_nothing, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import (
     Quat,
     from_rotation_vector,
@@ -19,16 +19,18 @@ from hand_puppet_nodes.geometry.vectors import Vec, cross, dot, length, put, vec
 
 
 @kernel
+@allocates_nothing
 def normalise(quaternions: Floats, out: Floats) -> None:
     for row in range(len(out)):
         put_quat(out[row], _unit_quaternion(quat(quaternions[row])))
 
 
 @kernel
+@allocates_nothing
 def compose(seconds: Floats, firsts: Floats, out: Floats) -> None:
     for row in range(len(out)):
-        x, y, z, w = quat(_row(seconds, row))
-        a, b, c, d = quat(_row(firsts, row))
+        x, y, z, w = quat(seconds[_row(seconds, row)])
+        a, b, c, d = quat(firsts[_row(firsts, row)])
         i, j, k = cross((x, y, z), (a, b, c))
         real = w * d - x * a - y * b - z * c
         product = (w * a + d * x + i, w * b + d * y + j, w * c + d * z + k, real)
@@ -36,24 +38,29 @@ def compose(seconds: Floats, firsts: Floats, out: Floats) -> None:
 
 
 @kernel
+@allocates_nothing
 def apply(quaternions: Floats, vectors: Floats, out: Floats) -> None:
     for row in range(len(out)):
-        put(out[row], rotate(quat(_row(quaternions, row)), vec(_row(vectors, row))))
+        rotation = quat(quaternions[_row(quaternions, row)])
+        put(out[row], rotate(rotation, vec(vectors[_row(vectors, row)])))
 
 
 @kernel
+@allocates_nothing
 def from_rotation_vectors(vectors: Floats, out: Floats) -> None:
     for row in range(len(out)):
         put_quat(out[row], from_rotation_vector(vec(vectors[row])))
 
 
 @kernel
+@allocates_nothing
 def to_rotation_vectors(quaternions: Floats, out: Floats) -> None:
     for row in range(len(out)):
         put(out[row], to_rotation_vector(quat(quaternions[row])))
 
 
 @kernel
+@allocates_nothing
 def to_matrices(quaternions: Floats, out: Floats) -> None:
     for row in range(len(out)):
         x, y, z, w = quat(quaternions[row])
@@ -64,17 +71,19 @@ def to_matrices(quaternions: Floats, out: Floats) -> None:
 
 
 @kernel
+@allocates_nothing
 def arcs(starts: Floats, ends: Floats, out: Floats) -> None:
     for row in range(len(out)):
-        start, end = _unit_vector(vec(_row(starts, row))), _unit_vector(vec(_row(ends, row)))
+        start = _unit_vector(vec(starts[_row(starts, row)]))
+        end = _unit_vector(vec(ends[_row(ends, row)]))
         cosine = dot(start, end)
         x, y, z = cross(start, (0.6, 0.1, 0.8) if cosine < 1e-12 - 1 else end)
         put_quat(out[row], _unit_quaternion((x, y, z, 1 + cosine)))
 
 
 @portable
-def _row(rows: Floats, row: int) -> Floats:
-    return rows[min(row, len(rows) - 1)]  # type: ignore[no-any-return]
+def _row(rows: Floats, row: int) -> int:
+    return min(row, len(rows) - 1)
 
 
 @portable

@@ -1,4 +1,4 @@
-"""Rotations by the thousand: one for each frame of a clip."""
+"""Arrays of rotations and vectors, such as one for each frame of a clip."""
 
 import math
 import warnings
@@ -57,7 +57,7 @@ class Rotation:
         return reduce(compose, map(cls, steps))
 
     def as_quat(self, canonical: bool = False) -> Floats:
-        """If `canonical`, with the sign that keeps w from being negative."""
+        """The quaternions, as x, y, z and w. If they are `canonical`, w is never negative."""
         own = self._quaternions
         return np.where(own[..., 3:] < 0, -own, own) if canonical else own.copy()
 
@@ -126,8 +126,8 @@ def _by_row(
 
 
 def dots(a: Floats, b: Floats) -> Floats:
-    """With the last axis kept, so that they scale vectors."""
-    products: Floats = (a * b).sum(axis=-1, keepdims=True)
+    """Dot products along the last axis, which is kept so that they can scale vectors."""
+    products: Floats = np.einsum("...i,...i", a, b)[..., None]
     return products
 
 
@@ -137,12 +137,14 @@ def units(vectors: Floats) -> Floats:
 
 
 def products(*factors: Floats) -> Floats:
-    """Of arrays of quaternions, with the last applied first. They are normalised."""
+    """The normalised products of arrays of quaternions. The last factor is applied first."""
     return reduce(lambda a, b: _by_row(kernels.compose, 4, (a, 4), (b, 4)), factors)
 
 
 def inverses(quaternions: Floats) -> Floats:
-    return np.asarray(quaternions * (-1, -1, -1, 1))
+    result = np.negative(quaternions, dtype=float)
+    result[..., 3] = quaternions[..., 3]
+    return result
 
 
 def arcs(starts: Floats, ends: Floats) -> Rotation:
@@ -154,7 +156,8 @@ def bases(x_axes: Floats, z_hints: Floats) -> Rotation:
     """The rotations whose x is given, and whose z is as near its hint as it can be."""
     x = units(np.where(x_axes.any(axis=-1, keepdims=True), x_axes, (1.0, 0.0, 0.0)))
     y = units(np.cross(z_hints + 1e-9 * np.array([0.6, 0.1, 0.8]), x))
-    return Rotation.from_matrix(np.stack(np.broadcast_arrays(x, y, np.cross(x, y)), axis=-1))
+    matrices = np.stack(np.broadcast_arrays(x, y, np.cross(x, y)), axis=-1)
+    return Rotation(_scipy().from_matrix(matrices, assume_valid=True).as_quat())
 
 
 def blend(starts: Rotation, ends: Rotation, fractions: Floats | float) -> Rotation:
@@ -162,7 +165,7 @@ def blend(starts: Rotation, ends: Rotation, fractions: Floats | float) -> Rotati
 
 
 def twists(rotations: Rotation, axis: Floats) -> Floats:
-    """How far each turns about a unit axis, in radians."""
+    """The angle by which each rotation twists about a unit axis, in radians."""
     quaternions = rotations.as_quat(canonical=True)
     angles: Floats = 2 * np.arctan2(quaternions[:, :3] @ axis, quaternions[:, 3])
     return angles
@@ -185,7 +188,7 @@ def euler_angles(rotations: Rotation, order: str) -> Floats:
 
 
 def smoothest_euler_angles(rotations: Rotation) -> tuple[str, Floats]:
-    """About fixed axes, in the first order that keeps clear of gimbal lock, or else the best."""
+    """An order of fixed axes and its angles: the first order to avoid gimbal lock, or the best."""
     tried = {}
     for order in _ORDERS:
         tried[order] = euler_angles(rotations, order)

@@ -3,7 +3,13 @@ rotation is the one that the joint would have in the world if its parent were at
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices, kernel, portable
+from hand_puppet_nodes.geometry.compiled import (
+    Flags,
+    Floats,
+    Indices,
+    kernel,
+    portable,
+)
 from hand_puppet_nodes.geometry.quaternions import (
     inverse,
     multiply,
@@ -26,7 +32,10 @@ def finger_flags(rig: Rig) -> Flags:
 
 @kernel
 def goals_of_rotations(joints: Indices, rotations: Floats, rests: Floats, weight: float) -> Floats:
-    """`rests` are the whole skeleton's, at rest."""
+    """Goals that give these joints local rotations.
+
+    `rests` are the skeleton's rotations at rest.
+    """
     table = np.zeros((len(joints), WIDTH), np.float32)
     for row, joint in enumerate(joints):
         table[row, JOINT], table[row, ROTATION_WEIGHT] = joint, weight
@@ -47,11 +56,11 @@ def with_finger_goals(table: Floats, others: Floats, flags: Flags) -> Floats:
     return joined[:count]
 
 
-@kernel
+@portable
 def rotate_fingers(
     table: Floats, flags: Flags, rest: Floats, relaxed: Floats, rotations: Floats
 ) -> bool:
-    """Whether any goal is a change, which comes later."""
+    """Fills `rotations` from the fingers' goals. Returns whether any goal is left for `pull`."""
     changes = False
     for joint in range(len(rotations)):
         put_quat(rotations[joint], quat(relaxed[joint]))

@@ -9,7 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats, Indices, Record, kernel, portable
+from hand_puppet_nodes.geometry.compiled import (
+    Flags,
+    Floats,
+    Indices,
+    Record,
+    allocates_nothing,
+    kernel,
+    portable,
+)
 from hand_puppet_nodes.geometry.quaternions import (
     IDENTITY,
     Quat,
@@ -37,6 +45,7 @@ from hand_puppet_nodes.geometry.vectors import (
     unit,
     vec,
 )
+from hand_puppet_nodes.ik.finger_goals import rotate_fingers
 from hand_puppet_nodes.ik.goals import (
     BONES,
     JOINT,
@@ -74,6 +83,7 @@ class SolverSkeleton(NamedTuple):
 
 
 @kernel
+@allocates_nothing
 def solve(body: SolverSkeleton, goals: Floats) -> None:
     parents, rest, base, trunk, limbs, rotations, world = body
     hips, chest, head = trunk[0], trunk[1], trunk[2]
@@ -104,14 +114,18 @@ def place_joints(
 
 
 @kernel
-def solve_pose(fields: Any, goals: Floats, pose: Floats) -> None:
-    """Fill `pose` with world positions, and rotations in each parent joint's own axes.
+@allocates_nothing
+def solve_pose(fields: Any, digits: Flags, relaxed: Floats, goals: Floats, pose: Floats) -> bool:
+    """Fills `pose` with world positions, and rotations in each parent joint's own axes.
 
-    `fields` is a Body as a plain tuple, which numba takes in less time than the solve does.
+    `fields` is a `SolverSkeleton` as a plain tuple, which numba takes more quickly. The `digits`
+    are `relaxed` unless they have a goal. Returns whether any goal is left for `pull`.
     """
     body = SolverSkeleton(*fields)
+    has_pulls = rotate_fingers(goals, digits, body.rest, relaxed, body.base)
     solve(body, goals)
     as_pose(body.parents, body.rest, body.rotations, body.world, pose)
+    return has_pulls
 
 
 @portable

@@ -66,13 +66,16 @@ LIMB = np.dtype(
 
 
 def describe_limbs(rig: Rig) -> Record:
-    """Left arm, right arm, left leg, right leg; or none, unless it is a humanoid."""
+    """The records of a humanoid's left arm, right arm, left leg and right leg; none for others."""
     kinds = (ARM, LEG) if rig.is_humanoid else ()
     return np.array([_describe(rig, side, parts) for parts in kinds for side in SIDES], LIMB)
 
 
 def rest_hinge(upper: Vec, lower: Vec, is_arm: bool) -> Vec:
-    """Elbows fold forward and knees back, unless the bones' directions plainly show otherwise."""
+    """The axis of an elbow or a knee at rest.
+
+    Unless the bones are plainly bent, it is the usual.
+    """
     fold = rotate(arc(DOWN, upper), scale(FORWARD, 1.0 if is_arm else -1.0))
     if dot(upper, lower) < math.cos(math.radians(35)) and dot(fold, lower) > 0:
         fold = lower
@@ -113,7 +116,7 @@ def _describe(rig: Rig, side: str, parts: tuple[str, str, str]) -> tuple[object,
 
 @portable
 def bend(limb: Record, target: Vec) -> tuple[Vec, Vec, Vec]:
-    """The middle joint, the end and the hinge's axis, from the limb's top in its body's axes."""
+    """Solves a limb. Returns its middle joint, its end and its hinge's axis, in the body's axes."""
     a, b = limb["upper_length"], limb["lower_length"]
     centre = vec(limb["centre"])
     direction = _within_cone(unit(target, centre), centre, limb["cone"])
@@ -152,8 +155,7 @@ def swivel(middle: Vec, tip: Vec, towards: Vec, weight: float) -> Quat:
 
 @portable
 def within_wrist(palm: Quat, rotation: Quat) -> tuple[Quat, Quat]:
-    """A hand's `rotation` from its forearm, as that one's roll and then the hand's own, each
-    within a person's range. A wrist hardly twists, so the forearm takes the rest of that."""
+    """Splits a hand's `rotation` into forearm roll and wrist rotation, each within its range."""
     x, y, z, w = multiply(inverse(palm), multiply(rotation, palm))
     twist = 2.0 * math.atan2(x if w >= 0.0 else -x, abs(w))
     _, y, z = to_rotation_vector(multiply(from_rotation_vector((-twist, 0.0, 0.0)), (x, y, z, w)))

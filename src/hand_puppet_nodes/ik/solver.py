@@ -8,7 +8,7 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, arc, from_rotation_vector, rotate
 from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, cross, scale, sub, unit
 from hand_puppet_nodes.ik.figure import describe_figure
-from hand_puppet_nodes.ik.finger_goals import finger_flags, rotate_fingers
+from hand_puppet_nodes.ik.finger_goals import finger_flags
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.kernels import SolverSkeleton, solve_pose
 from hand_puppet_nodes.ik.limb import describe_limbs
@@ -27,15 +27,13 @@ class IkSolver:
         self._solved = body.rotations, body.world
         digits = finger_flags(rig)  # toes take the same kind of goal
         digits[[joint for role, joint in rig.roles.items() if role.endswith("Toes")]] = True
-        self._fingers = (digits, body.rest, body.base.copy(), body.base)
+        self._digits, self._relaxed = digits, body.base.copy()
         self._shape = (len(rig.skeleton.names), 7)
         self.step(Goals.of(0, rig.id, []))  # compile now, not on the first frame
 
     def step(self, goals: Goals) -> RigPose:
         joints = np.empty(self._shape, np.float32)
-        changes = rotate_fingers(goals.table, *self._fingers)
-        solve_pose(self._body, goals.table, joints)
-        if changes:
+        if solve_pose(self._body, self._digits, self._relaxed, goals.table, joints):
             pull(self._figure, goals.table, *self._solved, joints)
         return RigPose(goals.stamp, self._id, joints)
 
@@ -55,7 +53,7 @@ def describe_body(rig: Rig) -> SolverSkeleton:
 
 
 def relaxed_fingers(rig: Rig) -> Floats:
-    """Rigs are modelled with flat hands, which look stiff in motion."""
+    """(n, 4) rotations that curl the fingers a little, since flat hands look stiff in motion."""
     rotations = np.tile(IDENTITY, (len(rig.skeleton.names), 1))
     if not rig.is_humanoid:
         return rotations

@@ -8,7 +8,7 @@ import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.rotations import Rotation, units
-from hand_puppet_nodes.geometry.signals import slopes, smoothed
+from hand_puppet_nodes.geometry.signals import norms, slopes, smoothed
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.motion.motion import Motion
 from hand_puppet_nodes.motion.standing import skeleton_in
@@ -41,17 +41,17 @@ class MocapActor:
 
     @classmethod
     def of(cls, motion: Motion, roles: Roles, standing_pose: Floats) -> "MocapActor":
-        """With its floor at z = 0, wherever the file has it."""
+        """The humanoid in a motion, moved so that its floor is at z = 0."""
         skeleton = skeleton_in(motion, standing_pose)
         standing = skeleton.placed(placement(skeleton, NO_SKIN, roles))
         actor = cls(motion, roles, standing, np.zeros((len(motion.times), 3)))
         return actor.moved(np.array([0, 0, -actor._floor()]))
 
     def _floor(self) -> float:
-        """Where it stands; or the file's own, if it only sits, lies or hovers over that."""
+        """The height that the actor stands at, or the file's floor if it never stands."""
         leg, rate, lowest = self.leg, self.motion.rate, self.lowest
         feet = np.minimum(self.sole("left"), self.sole("right"))
-        speeds = [np.linalg.norm(self.velocity(self.at(part)), axis=1) for part in FOOT_PARTS]
+        speeds = [self.speed(self.at(part)) for part in FOOT_PARTS]
         trunk = units(self.at("head") - self.pelvis)
         upright = (self.pelvis[:, 2] > feet + 0.6 * leg) & (trunk[:, 2] > 0.5)
         flat = self.is_level("left") | self.is_level("right")
@@ -75,7 +75,7 @@ class MocapActor:
         return own if least < (seen - own) / leg < _HIGHEST_SEAT else seen
 
     def _resting_floor(self) -> float | None:
-        """Where its rest pose stands, if that is on the file's floor, as a model's is."""
+        """The height that the rest pose stands at, if that is near the file's floor."""
         at_rest = replace(self.motion, times=np.zeros(1), poses=self.motion.rest[None])
         floor = float(replace(self, motion=at_rest, carried=np.zeros((1, 3))).lowest[0])
         return floor if abs(floor) < _STEP * self.leg else None
@@ -90,7 +90,7 @@ class MocapActor:
 
     @cached_property
     def pelvis(self) -> Floats:
-        """Between the hip joints, which is the same place on any skeleton."""
+        """The point between the hip joints on each frame, which is the same on any skeleton."""
         return (self.at("leftUpperLeg") + self.at("rightUpperLeg")) / 2
 
     @cached_property
@@ -103,7 +103,7 @@ class MocapActor:
         return now * Rotation.from_quat(self.standing.rotations[joint]).inv()
 
     def joint(self, part: str) -> int | None:
-        """A foot's end site stands in for its toes."""
+        """The joint of a part, if it has one. A foot's end site stands in for its toes."""
         if part in self.roles or not part.endswith("Toes"):
             return self.roles.get(part)
         ankle = self.roles[part.replace("Toes", "Foot")]
@@ -115,7 +115,7 @@ class MocapActor:
         return ahead[0] if ahead else None
 
     def ball(self, side: str) -> Floats:
-        """From the ankle, when it stands."""
+        """The offset from the ankle to the ball of the foot, in the standing pose."""
         joint, at = self.joint(side + "Toes"), self.standing.positions
         if joint is None:
             return self.leg * _BALL if self.tread is None else self.tread
@@ -130,7 +130,7 @@ class MocapActor:
         )
 
     def clearance(self, part: str) -> Floats:
-        """How far it is from resting on the floor."""
+        """On each frame, how far a part is above the height at which it rests on the floor."""
         if part.endswith("Foot"):
             rise = -self.ball(part.removesuffix("Foot"))[2]
             return self.at(part)[:, 2] - _RESTING["leftToes"] * self.leg - max(rise, 0.0)
@@ -141,8 +141,11 @@ class MocapActor:
         return np.minimum(self.clearance(side + "Foot"), self.clearance(side + "Toes"))
 
     def is_level(self, side: str) -> Flags:
-        """Whether that sole faces down."""
+        """On each frame, whether the sole of that side faces down."""
         return cast(Flags, self.rotation(self.roles[side + "Foot"]).apply(UP)[:, 2] > _LEVEL)
 
     def velocity(self, places: Floats) -> Floats:
         return slopes(smoothed(places, _NOISE * self.motion.rate), self.motion.times)
+
+    def speed(self, places: Floats) -> Floats:
+        return norms(self.velocity(places))

@@ -1,14 +1,14 @@
 """Which parts of a body rest on the ground, and when."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.geometry.rotations import Rotation, inverses, products
-from hand_puppet_nodes.geometry.signals import runs, tidied
+from hand_puppet_nodes.geometry.compiled import Flags, Floats, allocates_nothing, kernel
+from hand_puppet_nodes.geometry.signals import percentile, runs, tidied
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.motion.actor import FOOT_PARTS, PARTS, MocapActor
 from hand_puppet_nodes.rig.roles import SIDES
@@ -27,17 +27,18 @@ _SHUFFLE = 0.14  # a gap too short to ease over, through which a part that stays
 _STAND = 0.2  # for which a foot must be still, to be standing on something above the floor
 _TOUCHING = 0.008  # above its usual height, beyond which a sole is landing or leaving, not sliding
 _HOVER = 0.04  # above the ground, beyond which a slow foot is still in the air
-_DEPTHS = np.linspace(0, 1, 21)  # fractions of the way from a joint down to the ground
+_DEPTHS = 20  # that are tried, on the way from a joint down to the ground
 
 
 def detect(actor: MocapActor) -> Contacts:
-    """A part rests while it is both low and slow. A foot may be on a stair or a platform."""
+    """Finds the frames on which each part is low and slow.
+
+    A foot may be on a stair or a platform.
+    """
     rate, leg = actor.motion.rate, actor.leg
-    pace = np.linalg.norm(actor.velocity(actor.pelvis)[:, :2], axis=1)
-    hastes = {
-        part: np.linalg.norm(actor.velocity(actor.at(part)), axis=1) / (_SLOW * leg + _PACE * pace)
-        for part in PARTS
-    }
+    pace, paths = actor.speed(actor.pelvis[:, :2]), {part: actor.at(part) for part in PARTS}
+    slow = _SLOW * leg + _PACE * pace
+    hastes = {part: actor.speed(path) / slow for part, path in paths.items()}
     ground: dict[str, Floats] = {}
     for side in SIDES:
         treads = _treads(actor, side, np.minimum(hastes[side + "Foot"], hastes[side + "Toes"]))
@@ -45,9 +46,9 @@ def detect(actor: MocapActor) -> Contacts:
     contacts = {}
     for part, haste in hastes.items():
         near = (_NEAR_FOR_FEET if part in FOOT_PARTS else _NEAR) * leg
-        low, places = actor.clearance(part) - ground.get(part, 0) < near, actor.at(part)
+        low, places = actor.clearance(part) - ground.get(part, 0) < near, paths[part] / leg
         flags = tidied(low & (haste < 1), _SHORTEST_GAP * rate, 0)
-        contacts[part] = _joined(_steadiest(flags, places / leg, haste, rate), places / leg, rate)
+        contacts[part] = _joined(_steadiest(flags, places, haste, rate), places, rate)
     return contacts
 
 
@@ -55,7 +56,7 @@ def supports(actor: MocapActor, side: str, resting: Flags) -> Floats:
     """On each frame, the height of what a resting foot stands on; 0 for the floor."""
     sole, heights = actor.sole(side), np.zeros(len(resting))
     for run in runs(resting):
-        height = np.percentile(sole[run], 30)
+        height = percentile(sole[run], 30)
         heights[run] = height * (height > _NEAR_FOR_FEET * actor.leg)
     return heights
 
@@ -77,7 +78,7 @@ def _steadiest(slow: Flags, places: Floats, haste: Floats, rate: float) -> Flags
             continue
         if np.linalg.norm(np.ptp(places[run], axis=0)) < _FARTHEST:
             heights = places[run, 2]
-            lower = np.flatnonzero(heights < np.percentile(heights, 30) + _LIFTED)
+            lower = np.flatnonzero(heights < percentile(heights, 30) + _LIFTED)
             flags[run][lower[0] : lower[-1] + 1] = True
         else:  # it creeps: only its slower stretches are contacts
             slower = runs(haste[run] < 0.8 * haste[run].max())
@@ -86,7 +87,7 @@ def _steadiest(slow: Flags, places: Floats, haste: Floats, rate: float) -> Flags
 
 
 def _joined(flags: Flags, places: Floats, rate: float) -> Flags:
-    """Held on either side of a short gap, a part would have to make up all its creep in that."""
+    """Closes short gaps between contacts, in which a part would have to make up all its creep."""
     flags, start = flags.copy(), None
     for before, after in pairwise(runs(flags)):
         start = before.start if start is None else start
@@ -103,7 +104,7 @@ def _joined(flags: Flags, places: Floats, rate: float) -> Flags:
 
 
 def overridden(contacts: Contacts, spans: Spans, times: Floats) -> Contacts:
-    """A part that is given replaces what was detected. A foot stands for its toes too."""
+    """The contacts, with `spans` in place of those parts' own. A foot stands for its toes too."""
     toes = {part.replace("Foot", "Toes"): spans[part] for part in spans if part.endswith("Foot")}
     contacts = dict(contacts)
     for part, given in (dict(spans) | toes | dict(spans)).items():
@@ -135,23 +136,33 @@ def foot_slide(actor: MocapActor, contacts: Contacts) -> float:
 
 
 def _slips(actor: MocapActor, part: str, resting: Flags) -> Iterator[float]:
-    """A joint goes forward as its foot rolls on the heel or the toes, though the sole does not
-    slip. A skeleton does not tell how far under the joint that is, so the steadiest depth counts.
+    """How far the sole slips under a joint, in each contact.
+
+    A joint goes forward as its foot rolls on the heel or the toes, though the sole does not slip. A
+    skeleton does not tell how far under the joint the sole is, so the steadiest depth counts.
     """
     side = part.removesuffix("Foot").removesuffix("Toes")
     path, sole, ground = actor.at(part), actor.sole(side), supports(actor, side, resting)
-    rotations = actor.rotation(actor.roles.get(part, actor.roles[side + "Foot"])).as_quat()
-    spins = np.zeros((len(rotations) - 1, 3))
-    if len(spins):
-        spins[:] = Rotation.from_quat(products(rotations[1:], inverses(rotations[:-1]))).as_rotvec()
+    rotations = actor.rotation(actor.roles.get(part, actor.roles[side + "Foot"]))
+    spins, steps = (rotations[1:] * rotations[:-1].inv()).as_rotvec(), np.diff(path, axis=0)
+    rolls = np.cross(spins, UP) * (path[:, 2] - ground)[1:, None]
     for run in runs(resting):
-        heights = sole[run] - ground[run]
-        down = heights < min(np.percentile(heights, 30) + _TOUCHING * actor.leg, _HOVER * actor.leg)
-        if (touching := down[1:] & down[:-1]).any():
-            rolls = (
-                np.cross(spins[run.start : run.stop - 1], UP)
-                * (path[run, 2] - ground[run])[1:, None]
-            )
-            steps = np.diff(path[run], axis=0) - np.multiply.outer(_DEPTHS, rolls)
-            ways = np.linalg.norm(steps[:, touching, :2].cumsum(axis=1), axis=2)
-            yield float(ways.max(axis=1).min())
+        heights, within = sole[run] - ground[run], slice(run.start, run.stop - 1)
+        down = heights < min(percentile(heights, 30) + _TOUCHING * actor.leg, _HOVER * actor.leg)
+        yield _least_slip(steps[within], rolls[within], down)
+
+
+@kernel
+@allocates_nothing
+def _least_slip(steps: Floats, rolls: Floats, down: Flags) -> float:
+    """How far a point under a joint gets from where it landed, at the steadiest depth."""
+    least = np.inf
+    for depth in range(_DEPTHS + 1):
+        x = y = farthest = 0.0
+        for frame in range(len(steps)):
+            if down[frame] and down[frame + 1]:
+                x += steps[frame, 0] - depth / _DEPTHS * rolls[frame, 0]
+                y += steps[frame, 1] - depth / _DEPTHS * rolls[frame, 1]
+                farthest = max(farthest, x * x + y * y)
+        least = min(least, farthest)
+    return math.sqrt(least)

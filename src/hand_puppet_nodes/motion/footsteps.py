@@ -32,7 +32,7 @@ class Gait:
 
 
 def gait_of(motion: Motion, roles: Roles, standing: Floats) -> Gait:
-    """`roles` may be a creature's, or none."""
+    """Measures a motion's footsteps and speed. `roles` may be a creature's, or none."""
     step, duration = loop_step(motion), motion.duration
     body = JoinMotion.of(_even(motion), roles, standing)
     if belt := belt_of(body):
@@ -50,7 +50,7 @@ def gait_of(motion: Motion, roles: Roles, standing: Floats) -> Gait:
 
 
 def gait_of_loop(loop: JoinMotion, yaw: float) -> Gait:
-    """Of one that travels, and whose contacts are known."""
+    """Measures the footsteps and speed of a loop that travels, and whose contacts are known."""
     start, end = as_complex(loop.motion.world[[0, -1], loop.hips])
     arc = abs(end - start) / np.sinc(yaw / (2 * np.pi))
     step = FloorMove(yaw, complex(end - start * np.exp(1j * yaw)))
@@ -77,7 +77,7 @@ def landings(body: JoinMotion, leg: int) -> list[int]:
 
 
 def belt_of(body: JoinMotion) -> complex:
-    """If it walks on the spot, the velocity of the ground under it, as x + iy."""
+    """The velocity of the ground under a body that walks on the spot, as x + iy; or else 0."""
     world, times = body.motion.world, body.motion.times
     start, end = as_complex(world[[0, -1], body.hips])
     if not body.legs or abs(end - start) > _SLOWEST_BELT * body.size * min(times[-1], 1):
@@ -92,7 +92,7 @@ def belt_of(body: JoinMotion) -> complex:
 
 
 def _is_down(body: JoinMotion, number: int) -> Flags:
-    """A creature's paw, which at a run is never as still as its contacts would need."""
+    """When a creature's paw is down. At a run it is never still enough to count as a contact."""
     leg, times = body.legs[number], body.motion.times
     balls, hips = leg.paths(body.motion)[:, 1], body.motion.world[:, body.hips, :3]
     own, pace = (np.linalg.norm(slopes(one, times)[:, :2], axis=1) for one in (balls, hips))

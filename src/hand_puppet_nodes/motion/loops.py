@@ -1,4 +1,4 @@
-"""A motion that ends as it begins, and keeping it so."""
+"""Loops: finding that a motion ends as it begins, and keeping it so."""
 
 from dataclasses import replace
 
@@ -34,7 +34,7 @@ def loop_step(motion: Motion) -> FloorMove | None:
 
 
 def fitted_to_rate(motion: Motion, fps: float) -> Motion:
-    """A loop that moves at its seam is stretched to whole frames, by under half of one."""
+    """Stretches a loop that moves at its seam to whole frames, by under half of one."""
     duration = max(round(motion.duration * fps), 1) / fps
     if len(motion.times) < 4 or abs(duration - motion.duration) < 1e-4:
         return motion
@@ -46,7 +46,7 @@ def fitted_to_rate(motion: Motion, fps: float) -> Motion:
 
 
 def surrounded(motion: Motion, hips: int, step: FloorMove) -> tuple[Motion, Indices, slice]:
-    """With some of the repeats before and after it; its own frame for each, and where it lies."""
+    """A loop with some of its repeats on each side, its own frame for each frame, and its slice."""
     last, times = len(motion.times) - 1, motion.times
     more = min(round(AROUND * motion.rate), last)
     frames = np.r_[last - more : last, : last + 1, 1 : more + 1]
@@ -59,7 +59,7 @@ def surrounded(motion: Motion, hips: int, step: FloorMove) -> tuple[Motion, Indi
 
 
 def closed(motion: Motion, hips: int, yaw: float, travels: bool) -> Motion:
-    """One that is nearly a loop, with the last of its gap spread over all of it."""
+    """Makes an exact loop of a motion that is nearly one, by spreading the gap over all of it."""
     start, end = as_complex(motion.placed(motion.poses[[0, -1]])[:, hips])
     offset = complex((end if travels else start) - start * np.exp(1j * yaw))
     wanted, last = moved(motion, hips, yaw, offset).poses[0], motion.poses[-1]
@@ -71,7 +71,7 @@ def closed(motion: Motion, hips: int, yaw: float, travels: bool) -> Motion:
 
 
 def moved(motion: Motion, hips: int, yaws: Floats | float, offsets: Plane | complex) -> Motion:
-    """Along the floor. Each is for every frame or for all, and is as a `FloorMove` has it."""
+    """Moves a motion along the floor as a `FloorMove` does, by one amount or one for each frame."""
     body = JoinMotion(motion, hips, [], np.zeros((len(motion.times), 0, 2), bool), 1.0, 0.0)
     unroll((motion := body.moved(yaws, offsets, 0.0).motion).poses[..., ROTATION])
     return motion

@@ -7,16 +7,37 @@ from typing import cast
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices, kernel, portable
-from hand_puppet_nodes.geometry.quaternions import from_axes, normalised, put_quat, rotate
+from hand_puppet_nodes.geometry.compiled import (
+    Flags,
+    Floats,
+    Indices,
+    allocates_nothing,
+    kernel,
+    portable,
+)
+from hand_puppet_nodes.geometry.quaternions import (
+    from_axes,
+    normalised,
+    put_quat,
+    quat,
+    slerp,
+)
 from hand_puppet_nodes.geometry.rotations import (
     Rotation,
     euler_angles,
     smoothest_euler_angles,
     units,
-    unroll,
 )
-from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT, UP, Vec, add, cross, dot, scale
+from hand_puppet_nodes.geometry.vectors import (
+    Vec,
+    add,
+    cross,
+    dot,
+    lerp,
+    put,
+    scale,
+    vec,
+)
 
 # The columns of a node's local transform.
 TRANSLATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
@@ -54,7 +75,7 @@ class Motion:
 
     @cached_property
     def world(self) -> Floats:
-        """(frames, n, 7) float32 positions and rotations."""
+        """(frames, n, 7) float32: each node's position and rotation in the world."""
         return self.placed(self.poses)
 
     @cached_property
@@ -67,7 +88,8 @@ class Motion:
 
     def placed(self, poses: Floats) -> Floats:
         world = np.empty((*poses.shape[:2], 7), np.float32)
-        _place_all(self.parents, self.space, np.ascontiguousarray(poses, np.float32), world)
+        scratch = np.empty(poses.shape[1:]), np.empty((len(self.parents) + 1, 4, 3))
+        _place_all(self.parents, self.space, np.ascontiguousarray(poses, "f"), *scratch, world)
         return world
 
     def euler_angles(self, node: int, order: str = "") -> tuple[str, Floats]:
@@ -84,12 +106,12 @@ class Motion:
         )
 
     def whole_frames(self, fps: float) -> Floats:
-        """As long as before, to within half a frame."""
+        """The times of whole frames at this rate, over the same duration to within half a frame."""
         require_room(round(self.duration * fps) + 1, len(self.names))
         return np.arange(round(self.duration * fps) + 1) / fps
 
     def frames_between(self, start: float, end: float) -> tuple[int, int]:
-        """The nearest to these seconds. One that is below 0 stands for its own start or end."""
+        """The frames nearest to two times. A time below 0 stands for the motion's start or end."""
         start, end = max(start, 0.0), self.duration if end < 0 else end
         first, last = (int(abs(self.times - seconds).argmin()) for seconds in (start, end))
         is_whole = (first, last) == (0, len(self.times) - 1)
@@ -102,16 +124,13 @@ class Motion:
 
     def at(self, times: Floats) -> "Motion":
         poses = np.empty((len(times), *self.rest.shape), np.float32)
-        for node in range(len(self.names)):
-            track = self.poses[:, node]
-            for part in (TRANSLATION, ROTATION, SCALE):
-                poses[:, node, part] = between_keys(self.times, track[:, part], times)
-        unroll(poses[..., ROTATION])
+        _sample(np.ascontiguousarray(self.poses, np.float32), *spans_of(self.times, times), poses)
         return replace(self, times=times - times[0], poses=poses)
 
     def unhidden(self) -> "Motion":
-        """At its resting size, for each node that is hidden by being scaled to nothing."""
-        hidden = (abs(self.poses[..., SCALE]) < 1e-3 * abs(self.rest[:, SCALE])).any(axis=(0, 2))
+        """The motion with the rest scale for each node that is hidden by a scale of 0."""
+        least = np.array([abs(self.poses[..., axis]).min(axis=0) for axis in range(7, 10)]).T
+        hidden = (least < 1e-3 * abs(self.rest[:, SCALE])).any(axis=1)
         if not hidden.any():
             return self
         poses = self.poses.copy()
@@ -138,7 +157,7 @@ def spans_of(keys: Floats, times: Floats) -> tuple[Indices, Indices, Floats]:
 
 
 def between_keys(keys: Floats, values: Floats, times: Floats) -> Floats:
-    """In straight lines; or, for quaternions, along arcs at a steady rate."""
+    """Interpolates values in straight lines, or quaternions along arcs at a steady rate."""
     before, after, fraction = spans_of(keys, times)
     first, second = values[before].astype(float), values[after].astype(float)
     if values.shape[1] != 4:
@@ -150,6 +169,24 @@ def between_keys(keys: Floats, values: Floats, times: Floats) -> Floats:
     return units(weights[0] * first + weights[1] * second)
 
 
+@kernel
+@allocates_nothing
+def _sample(keys: Floats, before: Indices, after: Indices, fractions: Floats, out: Floats) -> None:
+    """Fills `out` with poses between `keys`, with no change of a quaternion's sign."""
+    for frame in range(len(out)):
+        starts, ends, fraction = keys[before[frame]], keys[after[frame]], fractions[frame, 0]
+        for node in range(len(starts)):
+            start, end, pose = starts[node], ends[node], out[frame, node]
+            put(pose, lerp(vec(start), vec(end), fraction))
+            put(pose[7:], lerp(vec(start[7:]), vec(end[7:]), fraction))
+            x, y, z, w = normalised(quat(start[3:]))
+            if fraction > 0.0 and quat(start[3:]) != quat(end[3:]):
+                x, y, z, w = slerp((x, y, z, w), normalised(quat(end[3:])), fraction)
+            a, b, c, d = quat(out[frame - 1, node, 3:]) if frame else (x, y, z, w)
+            agrees = a * x + b * y + c * z + d * w >= 0.0
+            put_quat(pose[3:], (x, y, z, w) if agrees else (-x, -y, -z, -w))
+
+
 @portable
 def place(parents: Indices, space: Floats, pose: Floats, matrices: Floats) -> None:
     """Fill (n + 1, 4, 3) with each node's three world axes and its position; `space` is last."""
@@ -159,10 +196,15 @@ def place(parents: Indices, space: Floats, pose: Floats, matrices: Floats) -> No
     for node in range(len(parents)):
         parent = parents[node]
         x, y, z = _row(matrices, parent, 0), _row(matrices, parent, 1), _row(matrices, parent, 2)
-        rotation = normalised((pose[node, 3], pose[node, 4], pose[node, 5], pose[node, 6]))
-        for row, direction in enumerate((FORWARD, LEFT, UP)):
-            own = scale(rotate(rotation, direction), pose[node, 7 + row])
-            _put_row(matrices, node, row, _mixed(x, y, z, own))
+        a, b, c, w = normalised((pose[node, 3], pose[node, 4], pose[node, 5], pose[node, 6]))
+        aa, bb, cc = 2 * a * a, 2 * b * b, 2 * c * c
+        ab, ac, bc, wa, wb, wc = 2 * a * b, 2 * a * c, 2 * b * c, 2 * w * a, 2 * w * b, 2 * w * c
+        forward = scale((1.0 - bb - cc, wc + ab, ac - wb), pose[node, 7])
+        left = scale((ab - wc, 1.0 - cc - aa, wa + bc), pose[node, 8])
+        up = scale((wb + ac, bc - wa, 1.0 - aa - bb), pose[node, 9])
+        _put_row(matrices, node, 0, _mixed(x, y, z, forward))
+        _put_row(matrices, node, 1, _mixed(x, y, z, left))
+        _put_row(matrices, node, 2, _mixed(x, y, z, up))
         translation = _mixed(x, y, z, (pose[node, 0], pose[node, 1], pose[node, 2]))
         _put_row(matrices, node, 3, add(_row(matrices, parent, 3), translation))
 
@@ -186,7 +228,7 @@ def _put_row(matrices: Floats, node: int, row: int, value: Vec) -> None:
 def place_copy(
     parents: Indices, space: Floats, pose: Floats, copy: Floats, matrices: Floats
 ) -> None:
-    """For a float32 pose, by way of a float64 `copy`."""
+    """Does as `place` does for a float32 pose, by way of a float64 `copy`."""
     for node in range(len(parents)):
         for column in range(10):
             copy[node, column] = pose[node, column]
@@ -194,8 +236,10 @@ def place_copy(
 
 
 @kernel
-def _place_all(parents: Indices, space: Floats, poses: Floats, world: Floats) -> None:
-    matrices, pose = np.empty((len(parents) + 1, 4, 3)), np.empty((len(parents), 10))
+@allocates_nothing
+def _place_all(
+    parents: Indices, space: Floats, poses: Floats, pose: Floats, matrices: Floats, world: Floats
+) -> None:
     for frame in range(len(poses)):
         place_copy(parents, space, poses[frame], pose, matrices)
         for node in range(len(parents)):

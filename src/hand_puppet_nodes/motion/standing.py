@@ -35,7 +35,7 @@ def mean_pose(motion: Motion) -> Floats:
 
 
 def stands(skeleton: Skeleton, roles: Roles) -> bool:
-    """Upright along one of the axes, on straight legs, and the same on both sides."""
+    """Whether a skeleton is upright along one of the axes, on straight legs, and symmetrical."""
     at = skeleton.positions
     pairs = {part: at[[roles[side + part] for side in SIDES]] for part in ARM + LEG}
     hips, ankles = pairs["UpperLeg"].mean(axis=0), pairs["Foot"].mean(axis=0)
@@ -106,7 +106,7 @@ def straightened(motion: Motion, roles: Roles) -> Floats:
 
 
 def standing_pose(motion: Motion, roles: Roles, calibrated: bool) -> Floats:
-    """Its calibration frame, or else its rest pose, if that stands; or else one that is made."""
+    """The calibration frame or the rest pose, if either stands, or else a straightened pose."""
     for pose in (*motion.poses[: int(calibrated)], motion.rest):
         if stands(skeleton_in(motion, pose), roles):
             return pose.astype(float)
@@ -114,7 +114,7 @@ def standing_pose(motion: Motion, roles: Roles, calibrated: bool) -> Floats:
 
 
 def stature(motion: Motion, roles: Roles) -> float:
-    """Its height, told from its bones if it is a humanoid, and otherwise its largest extent."""
+    """A humanoid's height, estimated from its bones, or the largest extent of anything else."""
     if not roles:
         places = motion.placed(some_poses(motion))[:, motion.kinds != FRAME, :3]
         return float(np.median(np.ptp(places, axis=1).max(axis=1)))
@@ -124,7 +124,7 @@ def stature(motion: Motion, roles: Roles) -> float:
 
 
 def upward(motion: Motion, roles: Roles, is_stated: bool) -> Floats:
-    """The world's axis that is up for it: the usual one, unless it clearly stands along another."""
+    """The world axis that is up for a humanoid: z, unless it clearly stands along another."""
     feet, usual = [roles[side + "Foot"] for side in SIDES], np.eye(3)[2]
     rest, places = skeleton_in(motion, motion.rest), motion.placed(some_poses(motion))[..., :3]
     rises = places[:, roles["head"]] - places[:, feet].mean(axis=1)

@@ -48,7 +48,7 @@ class Applied:
         return in_seconds(self.contacts, self.footage.motion.times)
 
     def actor(self, motion: Motion) -> MocapActor:
-        """In its own motion, or in another of the same nodes."""
+        """The humanoid in this clip's motion, or in another motion of the same nodes."""
         footage = self.footage
         plain = footage.plain if motion is footage.motion else footage.binding.plain(motion)
         return replace(MocapActor.of(plain, self.roles, self.standing), tread=self.tread)
@@ -57,7 +57,10 @@ class Applied:
         return _millimetres(foot_slide(self.actor(motion), self.contacts))
 
     def on(self, motion: Motion) -> "Applied":
-        """Resampled. A part rests only where it did on the frames on either side."""
+        """The clip with a resampled motion.
+
+        A part rests only where it did on both frames beside.
+        """
         before = self.footage.motion.times
         times = before if motion.poses is self.footage.motion.poses else motion.times  # retimed
         contacts = {
@@ -70,7 +73,10 @@ class Applied:
 def apply_clip(
     opened: Opened, character: LoadedCharacter | None, spans: Spans, root: str = "auto"
 ) -> Applied:
-    """`spans` override the contacts. `root` is `clip`, `contacts`, or `auto`."""
+    """Finds a clip's contacts, and retargets it if there is a character.
+
+    `spans` override the contacts. `root` is `clip`, `contacts`, or `auto`.
+    """
     footage, roles = opened.footage, opened.roles
     require_retargetable(opened, character)
     own = footage.after_first_frame() if opened.calibrated else footage
@@ -84,7 +90,7 @@ def apply_clip(
     whole, frames, inner = motion, np.arange(len(motion.times)), slice(None)
     if step := loop_step(motion):
         whole, frames, inner = surrounded(motion, roles["hips"], step)
-    actor = MocapActor.of(whole.unhidden() if character else whole, roles, standing)
+    actor = MocapActor.of(replace(whole.unhidden()) if character else whole, roles, standing)
     if character and (root == "contacts" or (root == "auto" and lacks_position(actor))):
         actor = recovered(actor, _on(overridden({}, spans, motion.times), frames))
         actor = actor.moved((actor.carried[0] - actor.carried[inner][0]) * (1, 1, 0))
@@ -99,7 +105,9 @@ def apply_clip(
         zip(joints, frames_of(clip.face, len(joints)), strict=True) if clip.face else ()
     ):
         bones_of(character.rig).show(pose, values)
-    footage, slide = footage_of(character, clip, own.name), foot_slide(actor, _on(contacts, frames))
+    slide = foot_slide(actor, _on(contacts, frames))
+    del actor, whole  # whose world poses take as much memory as the clip
+    footage = footage_of(character, clip, own.name)
     report["character"], roles = character.rig.name, roles_in(character, footage)
     if step:
         travels = bool(step.offset) or "root" in report
@@ -111,7 +119,7 @@ def apply_clip(
 
 
 def as_rig_clip(character: LoadedCharacter, applied: Applied) -> RigClip:
-    """Of one that is on this character, with its morph targets as channels."""
+    """A clip that has been applied to this character, as poses of its rig and face channels."""
     footage = applied.footage
     face = face_of(footage, footage.motion.times)
     return replace(clip_of(character, footage.motion), face=face)

@@ -1,4 +1,4 @@
-"""The open clip, worked on again and again. Each step is done anew only if its inputs changed."""
+"""The jobs of the studio's open clip. Each step is done anew only if its inputs have changed."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
@@ -15,6 +15,7 @@ from hand_puppet_nodes.formats.clip_settings import Naming, Reading
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.contact_file import parse_contacts, read_contacts, write_contacts
 from hand_puppet_nodes.formats.rig_motion import clip_of
+from hand_puppet_nodes.formats.vrma import face_of
 from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.motion.line_of_action import control_weights
@@ -64,16 +65,13 @@ class ClipCache:
             {part: list(spans) for part, spans in applied.spans.items()},
             control_weights(rig.skeleton, rig.roles).round(4).tolist() if rig.is_humanoid else [],
         )
-        whole = as_rig_clip(character, reduction.applied)
-        keyed = Samples.of(rig, replace(clip_of(character, reduction.played), face=whole.face))
+        face = face_of(reduction.applied.footage, motion.times)
+        keyed = Samples.of(rig, replace(clip_of(character, reduction.played), face=face))
         keying = {name: getattr(choices, name) for name in _KEYING}
-        is_known = known and known.choosing(**keying) == request
-        return Reduced(
-            result,
-            contacts,
-            keyed,
-            None if is_known else Samples.of(rig, whole),
-        )
+        if known and known.choosing(**keying) == request:
+            return Reduced(result, contacts, keyed, None)
+        whole = Samples.of(rig, as_rig_clip(character, reduction.applied))
+        return Reduced(result, contacts, keyed, whole)
 
     def write(
         self,
@@ -84,7 +82,10 @@ class ClipCache:
         travel: str,
         progress: Progress,
     ) -> str:
-        """A few words on what it holds."""
+        """Writes the keys, their picture or the contacts.
+
+        Returns a few words on what the file holds.
+        """
         (character, opened, applied, _), suffix = (
             self._applied(store, request),
             output.suffix.lower(),
@@ -118,7 +119,10 @@ class ClipCache:
     def _applied(
         self, store: Store, request: ClipRequest
     ) -> tuple[LoadedCharacter, Opened, Applied, str]:
-        """Nothing is kept unless every step succeeds, so a bad file displaces nothing."""
+        """Opens and applies the clip.
+
+        Nothing is cached unless all succeeds, so a bad file costs none.
+        """
         source, choices, steps = (request.file, request.take), request.choices, dict(self._steps)
 
         def step(name: str, inputs: Hashable, make: Callable[[], T]) -> T:
@@ -169,7 +173,10 @@ def _keying(request: ClipRequest) -> Keying:
 
 
 def _curve(reduction: Reduction) -> list[float]:
-    """Where frames outnumber its points, each has the highest of those that it stands for."""
+    """The curve that the page draws.
+
+    Each point has the highest value of the frames it stands for.
+    """
     times, is_error = reduction.applied.footage.motion.times, reduction.keying.method == "optimal"
     values = (1000 * reduction.errors.max(axis=1) if is_error else reduction.guide).astype(float)
     places = np.linspace(0, times[-1], min(len(times), CURVE_POINTS))

@@ -51,7 +51,10 @@ class Reduction:
 
     @cached_property
     def errors(self) -> Floats:
-        """(frames, nodes), in metres; for straight keys, the worse of the two ways they play."""
+        """(frames, nodes) errors in metres.
+
+        Straight keys play in two ways, and the worse counts.
+        """
         motion = self.applied.footage.motion
         errors = _distances(self.played.world, motion.world)
         is_straight = not self.curves.shape.is_cubic and self.suffix != ".bvh"
@@ -63,7 +66,7 @@ class Reduction:
 
     @property
     def keys_per_channel(self) -> float:
-        """On average, over each joint's translation, rotation and scale that moves."""
+        """The mean number of keys in the translations, rotations and scales that move."""
         channels = self.applied.footage.motion.moving[
             :, [TRANSLATION.start, ROTATION.start, SCALE.start]
         ]
@@ -179,7 +182,10 @@ def _distances(world: Floats, other: Floats) -> Floats:
 
 
 def _with_both_frames(own: Motion, fps: float) -> tuple[Motion, Indices]:
-    """Keys go on whole frames, to the end or just past it. The tolerance holds on the old too."""
+    """The motion on its own frames and on those of `fps`, and which of them are the latter.
+
+    Keys go on whole frames, to the end or just past it. The tolerance holds on both kinds.
+    """
     whole = np.arange(np.ceil((own.duration - _SAME_TIME) * fps) + 1) / fps
     between = own.times[abs(own.times - np.round(own.times * fps) / fps) > _SAME_TIME]
     times = np.union1d(whole, between)
@@ -189,7 +195,7 @@ def _with_both_frames(own: Motion, fps: float) -> tuple[Motion, Indices]:
 def _ended(
     motion: Motion, own: Motion, last_but_one: int, shape: CurveShape, tolerance: float
 ) -> Motion:
-    """A key past the clip's end is its last pose; or, if only that holds, the motion carried on."""
+    """Poses a key that is past the clip's end: as the last frame, or as the motion goes on."""
     times, held = motion.times[last_but_one:], motion.poses[last_but_one:]
     earlier = own.at(np.array([2 * own.duration - motion.duration])).poses[0]
     earlier[:, ROTATION] *= np.sign(dots(earlier[:, ROTATION], held[-1, :, ROTATION]))

@@ -38,7 +38,7 @@ _DEPTH = 2000  # a stall of many seconds loses nothing
 
 
 class Taps:
-    """The named topics; or, given None, every one that appears."""
+    """Subscriptions that record the named topics, or with None, every topic that appears."""
 
     def __init__(
         self, ros: Node, node: PuppetNode[Any], names: set[str] | None, keep: Keep

@@ -191,7 +191,7 @@ class RosBus(Bus):
         return player(self.ros_nodes[node], channel, name)
 
     def _wait(self, seconds: float) -> None:
-        """DDS is slower to wake than a queue, and more so for each subscription that it watches."""
+        """Waits on DDS only while an outsider publishes, as it is slower to wake than a queue."""
         if not self._watched:
             super()._wait(seconds)
             return

@@ -18,7 +18,7 @@ _DISCOVERY = 1.3  # seconds to find every node: one that is missed at first is a
 
 
 def call_service(service: str, arguments: Mapping[str, object], patience: float) -> str:
-    """What it answered. A refusal is raised."""
+    """Calls a service and returns its answer. A refusal is raised as an error."""
     deadline = time.monotonic() + patience
     rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
     node = rclpy.create_node(f"_handpuppet_call_{os.getpid()}", start_parameter_services=False)

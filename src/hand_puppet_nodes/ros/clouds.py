@@ -25,7 +25,7 @@ class CloudWriter:
 
 
 def _described(cloud: Message) -> bytes:
-    """All between the stamp and the data. Small numbers are padded, as a word follows each."""
+    """The bytes between a cloud's stamp and its data. Small numbers are padded to a word."""
     parts = [_text(cloud.header.frame_id), _words(cloud.height, cloud.width, len(cloud.fields))]
     for field in cloud.fields:
         parts += [_text(field.name), _words(field.offset, field.datatype, field.count)]

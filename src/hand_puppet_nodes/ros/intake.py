@@ -16,7 +16,10 @@ _SHORTEST_FLOOD, _LONGEST_RUN = 8, 64  # messages
 
 
 class Intake:
-    """A flood is told by its stamps, so a replay is never thinned, however fast it is played."""
+    """Hands messages on, but thins a flood.
+
+    That is told by its stamps, so a fast replay is not one.
+    """
 
     def __init__(
         self,
@@ -24,7 +27,10 @@ class Intake:
         lose: Callable[[Message, int], None],
         take: Callable[[], Taken | None] | None,
     ) -> None:
-        """`lose` hears of a message and how many drops it stands for. With no `take`, none is."""
+        """`lose` is told of a message and how many drops it stands for.
+
+        With no `take`, none drops.
+        """
         self._receive, self._lose, self._take = receive, lose, take
         self._last: Receipt = {}
 
@@ -63,7 +69,10 @@ def is_late(receipt: Receipt) -> bool:
 
 
 def _is_flood(run: list[Taken]) -> bool:
-    """Several sources, each at its usual rate, are none. The last may have come after a gap."""
+    """Whether messages came faster than their sources' usual rates allow.
+
+    The last is not counted.
+    """
     if len(run) < _SHORTEST_FLOOD:
         return False
     sources = {message.header.frame_id for message, _ in run[:-1]}

@@ -10,7 +10,7 @@ from hand_puppet_nodes.settings import Rule, Settings
 
 
 def declare_settings(node: Node, defaults: Settings) -> dict[str, object]:
-    """Returns those that the launch gives, which rclpy tells only in private."""
+    """Declares a node's parameters, and returns those that the launch gives."""
     values = {SIM_TIME: node.get_parameter(SIM_TIME).value is True}
     for name, rule in defaults.rules().items():
         default = list(rule.default) if isinstance(rule.default, tuple) else rule.default

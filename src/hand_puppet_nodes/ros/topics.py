@@ -33,7 +33,7 @@ class RosPublisher(Publisher[T]):
             self._build = plain
 
     def has_sent(self, message: Message, when: int) -> bool:
-        """By its time and content, since Jazzy does not say whose a message is."""
+        """Whether this sent a message, told by its time and content, as Jazzy names no sender."""
         for began, ended, fingerprint in reversed(self.sent):
             if began <= when <= ended and fingerprint == _fingerprint(message):
                 return True

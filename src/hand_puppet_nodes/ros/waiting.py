@@ -21,7 +21,7 @@ _MOST_RECORDED = 16  # messages of one topic in a turn
 
 
 def wait(context: Any, seconds: float, **groups: Sequence[Any]) -> dict[str, list[Any]]:
-    """Which are ready, of each `subscription`, `guard_condition`, `client` and `service`."""
+    """Waits, and returns the ready entities of each kind, such as `subscription` or `service`."""
     kinds = ("subscription", "guard_condition", "timer", "client", "service", "event")
     sizes = (len(groups.get(kind, ())) for kind in kinds)
     waiting = rclpy_implementation.WaitSet(*sizes, context.handle)
@@ -39,7 +39,7 @@ def wait(context: Any, seconds: float, **groups: Sequence[Any]) -> dict[str, lis
 
 
 def take_messages(subscription: Any, with_receipt: bool) -> None:
-    """One; or more, for a bag's subscription that has fallen behind."""
+    """Delivers one message, or several for a bag's subscription that has fallen behind."""
     for _ in range(_MOST_RECORDED):
         if not (taken := take(subscription)):
             break
@@ -49,7 +49,7 @@ def take_messages(subscription: Any, with_receipt: bool) -> None:
 
 
 def answer_request(service: Any) -> None:
-    """Ours give a Future, and rclpy's own their response."""
+    """Takes a request and responds. Our handlers return a Future, and rclpy's their response."""
 
     def send(response: Any) -> None:
         with suppress(InvalidHandle):  # its node has ended
@@ -65,7 +65,7 @@ def answer_request(service: Any) -> None:
 
 
 def send_request(client: Any, request: Any) -> int:
-    """Its number."""
+    """Sends a request, and returns its sequence number."""
     with client.handle:
         return int(client.handle.send_request(request))
 

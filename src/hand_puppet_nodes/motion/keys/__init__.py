@@ -1,1 +1,1 @@
-"""From a key on every frame to a few whole poses."""
+"""Key reduction: from a key on every frame to the few that hold a tolerance."""

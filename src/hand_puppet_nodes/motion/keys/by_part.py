@@ -21,7 +21,7 @@ _FRACTIONS = (0.9, 0.95, 0.97)
 
 
 def grouped(motion: Motion, tops: Mapping[int, str]) -> dict[str, list[int]]:
-    """Each node goes with the nearest of `tops` above it, or else with the first of them."""
+    """Groups the nodes into parts. Each goes with the nearest of `tops` above it, or the first."""
     names, groups = {-1: next(iter(tops.values()))}, dict[str, list[int]]()
     for node, parent in enumerate(motion.parents.tolist()):
         names[node] = tops.get(node, names[parent])
@@ -82,7 +82,7 @@ def _thinned(part: Part, whole: Fitter, others: tuple[Floats, Floats], tolerance
 
 
 def _play(part: Part, motion: Motion, others: tuple[Floats, Floats]) -> None:
-    """Into the poses as Blender plays them, and as they are specified."""
+    """Writes a part's keyed motion into `others`: as Blender plays it, and as it is specified."""
     others[0][:, part.nodes] = others[1][:, part.nodes] = part.played(motion)
     if part.curves.slopes is None:
         others[0][:, part.nodes] = part.blended(motion, slice(None))

@@ -49,19 +49,19 @@ class Curves:
 
     @property
     def leaves(self) -> list["Part"]:
-        """The parts; or for one whose joints have keys of their own, those."""
+        """The smallest parts that have keys of their own."""
         return [leaf for part in self.parts for leaf in part.curves.leaves or [part]]
 
     def of(self, node: int) -> "Curves":
-        """The keys that hold it."""
+        """The curves that hold a node's keys."""
         return next((part.curves for part in self.leaves if node in part.nodes), self)
 
     def skips(self, motion: Motion) -> bool:
-        """Whether any frame is left to the curves."""
+        """Whether any frame of the motion has no key, and so is interpolated."""
         return bool(self.parts) or len(self.frames) < len(motion.times)
 
     def played(self, motion: Motion) -> Motion:
-        """On each of the frames that they stand for."""
+        """The motion as these keys play it, on each of its frames."""
         if self.parts:
             poses = motion.poses.copy()
             for leaf in self.leaves:
@@ -123,7 +123,7 @@ class Part(NamedTuple):
         return self.curves.blended(self._own(motion), frames)
 
     def _own(self, motion: Motion) -> Motion:
-        """Its nodes, each by itself."""
+        """The motion of this part's nodes alone, with each as a root."""
         nodes = self.nodes
         return replace(
             motion,
@@ -136,7 +136,7 @@ class Part(NamedTuple):
 
 
 def key_times(motion: Motion) -> Floats:
-    """As exact as glTF holds them."""
+    """The motion's times, rounded to float32 as glTF stores them."""
     return motion.times.astype(np.float32).astype(float)
 
 

@@ -60,7 +60,7 @@ def extract(
     keying: Keying,
     progress: Progress,
 ) -> Extracted:
-    """`allowed` are the frames that may have a key, with the first and the last."""
+    """Chooses keys among the `allowed` frames, which include the first and the last."""
     motion, tolerance, count = fitter.motion, keying.tolerance / 1000, keying.count
     places, times = motion.world[:, motion.kinds != FRAME, :3], motion.times
     if keying.method == "optimal":
@@ -100,7 +100,7 @@ def extract(
 
 
 def favoured(guide: Floats, times: Floats, allowed: Indices) -> Floats:
-    """Each frame's salience goes to the nearest that may have a key."""
+    """Moves each frame's salience to the nearest frame that may have a key."""
     nearest = np.interp(times, times[allowed], np.arange(len(allowed))).round().astype(int)
     favour = np.zeros(len(times))
     np.maximum.at(favour, allowed[nearest], guide)

@@ -1,4 +1,4 @@
-"""A motion made ready for its keys to be chosen."""
+"""Packing a motion into the arrays that the fitting kernels work on."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,7 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
-from hand_puppet_nodes.geometry.signals import runs
+from hand_puppet_nodes.geometry.signals import norms, runs
 from hand_puppet_nodes.motion.keys.curves import ANGLES, Curves, CurveShape, key_times
 from hand_puppet_nodes.motion.keys.fitting import Limits, Problem, fit
 from hand_puppet_nodes.motion.motion import FRAME, ROTATION, Motion
@@ -65,6 +65,7 @@ class Fitter:
         boxes = np.empty((len(motion.times), len(planted), 2, 3), np.float32)
         for index, (node, flags) in enumerate(planted.items()):
             boxes[:, index] = _boxes(motion.world[:, node, :3], flags, motion.times)
+        reaches = _reaches(motion)
         self.problem = Problem(
             int(shape),
             motion.parents.astype(np.int64),
@@ -81,7 +82,10 @@ class Fitter:
             weights,
             np.ones(len(motion.times)) if tightening is None else np.array(tightening, float),
             turning,
-            np.maximum(_levers(motion)[turning], 0 if tightening is None else _USUAL_LEVER),
+            np.maximum(
+                _levers(motion, reaches)[turning], 0 if tightening is None else _USUAL_LEVER
+            ),
+            reaches[turning] + (0.0 if nodes is None else np.inf),
             np.array([[*map("xyz".index, order)] for order, _ in eulers], np.int64).reshape(-1, 3),
             np.array([angles for _, angles in eulers], np.float32).reshape(-1, len(boxes), 3),
             np.array([*planted], np.int64),
@@ -105,7 +109,7 @@ class Fitter:
         return fit(self.problem, limits(tolerance), first, last, enough)[0]
 
     def curves(self, frames: Indices, tolerance: float) -> Curves:
-        """`tolerance` is the one that the keys were chosen for."""
+        """Fits curves through keys on these frames, which were chosen for this `tolerance`."""
         if not self._shape.is_cubic or len(frames) < 2:
             return Curves(frames, CurveShape.EULER if self._shape.is_euler else CurveShape.LINEAR)
         problem, pairs = self.problem, pairwise(frames.tolist())
@@ -122,7 +126,7 @@ class Fitter:
 
 
 def suited_tolerances(motion: Motion) -> Floats:
-    """In metres, on each frame. They are finer where all that moves is small, as breathing is."""
+    """The default tolerance on each frame, in metres. It is finer where the motion is small."""
     step = max(int(motion.rate // _ENOUGH), 1)
     times = motion.times[::step]
     width = 2 * round(_NEARBY * motion.rate / step / 2) + 1
@@ -151,20 +155,25 @@ def _weights(motion: Motion, nodes: Sequence[int], fraction: float) -> Floats:
     return weights[:-1]
 
 
-def _levers(motion: Motion) -> Floats:
-    places, below = motion.world[0, :, :3], np.flatnonzero(motion.parents >= 0)
-    size, reach = stature(motion, {}), np.zeros(len(places))
-    for node in below[::-1]:
+def _reaches(motion: Motion) -> Floats:
+    """For each node, the length of the longest chain that hangs from it, on any frame."""
+    reaches, places = np.zeros(len(motion.names)), motion.world[..., :3]
+    for node in np.flatnonzero(motion.parents >= 0)[::-1].tolist():
         parent = motion.parents[node]
-        reach[parent] = max(
-            reach[parent], reach[node] + np.linalg.norm(places[node] - places[parent])
-        )
-    last = (reach < 1e-4 * size) & (motion.kinds != FRAME)
+        bone = norms(places[:, node] - places[:, parent]).max()
+        reaches[parent] = max(reaches[parent], reaches[node] + bone)
+    return reaches
+
+
+def _levers(motion: Motion, reaches: Floats) -> Floats:
+    """For each node, the radius at which an error of its own rotation is measured."""
+    size = stature(motion, {})
+    last = (reaches < 1e-4 * size) & (motion.kinds != FRAME)
     return size * np.where(last, _LAST_LEVER, _LEVER)
 
 
 def _boxes(path: Floats, planted: Flags, times: Floats) -> Floats:
-    """Round where it goes in each contact, or round the very spot where it stands quite still."""
+    """(frames, 2, 3): the corners of the box that a foot must keep within while it is planted."""
     boxes = np.tile(np.array([[-np.inf] * 3, [np.inf] * 3]), (len(path), 1, 1))
     still = np.linalg.norm(np.diff(path, axis=0), axis=1) < _STANDING_STILL * np.diff(times)
     standing = [slice(run.start, run.stop + 1) for run in runs(still & planted[1:])]

@@ -19,7 +19,7 @@ _HOPELESS = 1.6  # times the limit: a span that strays so far does not fit when 
 def fewest(
     fitter: Fitter, allowed: Indices, salience: Floats, tolerance: float, progress: Progress
 ) -> Indices:
-    """`allowed` are the frames that may have a key, with the first and the last."""
+    """The fewest keys among the `allowed` frames, which include the first and the last."""
     bounds = limits(tolerance)
     greedy = _greedy(fitter.problem, bounds, allowed)
     chosen = [greedy]
@@ -59,7 +59,7 @@ def around(fitter: Fitter, keys: list[int], tolerance: float) -> Indices:
 def best(
     fitter: Fitter, allowed: Indices, salience: Floats, count: int, progress: Progress
 ) -> tuple[Indices, float]:
-    """So many keys, and the smallest tolerance that they can hold."""
+    """The best `count` keys, and the smallest tolerance that they can hold."""
     if len(allowed) > (enough := max(_FRAMES_A_KEY * count, _FEWEST_FRAMES)):
         some = np.linspace(0, len(allowed) - 1, enough).round().astype(np.int64)
         favour = np.maximum.reduceat(salience[allowed], some)
@@ -82,7 +82,7 @@ def best(
 
 @kernel
 def _greedy(problem: Problem, bounds: Limits, allowed: Indices) -> Indices:
-    """Places in `allowed`: each as far as can be from the one before."""
+    """Greedy keys, as indices into `allowed`. Each is as far as it can be from the one before."""
     keys, count, stride = np.zeros(len(allowed), np.int64), 1, 4
     while keys[count - 1] < len(allowed) - 1:
         first = keys[count - 1]
@@ -112,7 +112,7 @@ def _link(
     links: Indices,
     given_up: Indices,
 ) -> None:
-    """For each end, the cheapest key before it that it can follow. Only that is played whole."""
+    """Links each of the `ends` to the cheapest earlier key from which a span to it fits."""
     tried = np.full(len(frames), -1)
     for end in ends:
         while totals[end] == np.inf:

@@ -12,7 +12,7 @@ from hand_puppet_nodes.motion.keys.fitter import Fitter
 
 
 def peaks_in_order(scores: Floats, allowed: Indices, times: Floats, spacing: float) -> list[int]:
-    """Each at least `spacing` seconds from the clip's ends and from all the higher ones."""
+    """The peaks, highest first, that are `spacing` seconds from the ends and from higher peaks."""
     peaks = find_peaks(scores)[0]
     nearest = np.interp(times[peaks], times[allowed], np.arange(len(allowed))).round().astype(int)
     taken, frames = [float(times[0]), float(times[-1])], []
@@ -27,13 +27,13 @@ def peaks_in_order(scores: Floats, allowed: Indices, times: Floats, spacing: flo
 
 
 def by_count(fitter: Fitter, allowed: Indices, peaks: list[int], count: int) -> Indices:
-    """Where there are too few peaks, the rest go where the error is worst."""
+    """Keys at the `count` highest peaks. If there are too few, the rest go at the worst errors."""
     keys = np.unique([allowed[0], allowed[-1], *peaks[: count - 2]])
     return split_worst(fitter, allowed, keys, 1.0, count)
 
 
 def by_tolerance(fitter: Fitter, allowed: Indices, peaks: list[int], tolerance: float) -> Indices:
-    """A span that strays is split at its highest peak; or, with none left, in the middle."""
+    """Keys that hold a tolerance. A span that strays is split at its highest peak, or halved."""
     ranks = np.full(len(allowed), len(peaks))
     ranks[np.searchsorted(allowed, peaks)] = np.arange(len(peaks))
     keys, waiting = {0, len(allowed) - 1}, [(0, len(allowed) - 1)]

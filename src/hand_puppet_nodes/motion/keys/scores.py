@@ -7,7 +7,9 @@ from scipy.ndimage import uniform_filter1d
 from scipy.signal import find_peaks
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
-from hand_puppet_nodes.geometry.signals import runs, slopes, smoothed
+from hand_puppet_nodes.geometry.signals import norms, runs, slopes, smoothed
+
+_AT_ONCE = 50_000  # positions, to spare memory
 
 
 def mutual_information(places: Floats, levels: int) -> Floats:
@@ -26,19 +28,19 @@ def mutual_information(places: Floats, levels: int) -> Floats:
 
 
 def localised(information: Floats, window: float) -> Floats:
-    """Over its mean in a window of so many frames."""
+    """A curve divided by its own mean over a window of so many frames."""
     mean = uniform_filter1d(information, max(round(window), 1) | 1, mode="reflect")
     return np.where(mean > 1e-9, information / np.maximum(mean, 1e-9), 1.0)
 
 
 def salience(places: Floats, times: Floats, contacts: Iterable[Flags]) -> Floats:
-    """From 0 to 1: where a contact is made or broken, the body slows most, or its course kinks."""
+    """Each frame's claim to a key, from 0 to 1. It is high at contacts, extremes and kinks."""
     scores, rate = np.zeros(len(times)), (len(times) - 1) / max(times[-1], 1e-9)
     speed, change = np.zeros(len(times)), np.zeros(len(times))
-    for path in places.transpose(1, 0, 2):
-        velocity = slopes(path.astype(float), times)
-        speed += np.linalg.norm(velocity, axis=1)
-        change += np.linalg.norm(slopes(velocity, times), axis=1)
+    for first in range(0, places.shape[1], width := _AT_ONCE // len(times) + 1):
+        velocity = slopes(places[:, first : first + width], times)
+        speed += norms(velocity).sum(axis=1)
+        change += norms(slopes(velocity, times)).sum(axis=1)
     pace = smoothed(speed, max(0.02 * rate, 0.3))
     window = max(round(2 * rate), 3)  # a hold that is longer has no depth within it
     slowest, dips = find_peaks(-pace, prominence=0, wlen=window, plateau_size=(1, window - 2))
@@ -51,7 +53,7 @@ def salience(places: Floats, times: Floats, contacts: Iterable[Flags]) -> Floats
 
 
 def _entropy(bins: Indices) -> Floats:
-    """Of the values in each row."""
+    """The entropy of the values in each row."""
     ordered, width = np.sort(bins, axis=1), bins.shape[1]
     starts = np.flatnonzero(np.diff(ordered, axis=1, prepend=-1))
     probabilities = np.diff(starts, append=ordered.size) / width

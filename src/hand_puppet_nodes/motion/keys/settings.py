@@ -1,4 +1,4 @@
-"""The tolerance, as a setting. Apart from the rest, which is slow to import."""
+"""The tolerance as a setting. It is apart from the key reduction, which is slow to import."""
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.settings import setting
@@ -12,7 +12,7 @@ def tolerance_setting() -> float:
 
 
 def check_tolerance(millimetres: float | None, may_be_0: bool = True) -> None:
-    """Where it can be left out, a 0 is more likely meant as no error at all."""
+    """Refuses a tolerance that is out of range, and 0 unless that may stand for the default."""
     if millimetres is None or FINEST <= millimetres <= COARSEST or (may_be_0 and not millimetres):
         return
     span = f"from {FINEST:g} to {COARSEST:g}"

@@ -1,1 +1,1 @@
-"""One humanoid's motion on another's body."""
+"""Retargeting: putting one humanoid's motion on another's body."""

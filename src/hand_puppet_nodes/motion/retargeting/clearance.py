@@ -5,9 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import Rotation, units
-from hand_puppet_nodes.geometry.signals import envelope
+from hand_puppet_nodes.geometry.compiled import Floats, allocates_nothing, kernel
+from hand_puppet_nodes.geometry.quaternions import inverse, quat, rotate
+from hand_puppet_nodes.geometry.rotations import Rotation, dots, units
+from hand_puppet_nodes.geometry.signals import envelope, norms
+from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, clamp, length, put, scale, unit, vec
 from hand_puppet_nodes.motion.actor import MocapActor
 from hand_puppet_nodes.motion.retargeting.figure import Figure
 from hand_puppet_nodes.rig.rig import Rig
@@ -26,7 +28,7 @@ _percentile = partial(np.percentile, method="inverted_cdf")  # the same for a me
 
 
 def clear_arms(actor: MocapActor, figure: Figure, skin: Skin) -> None:
-    """Each swings out at its shoulder, as little as will do, and keeps its elbow's bend.
+    """Swings each arm out at its shoulder, as little as will clear the trunk.
 
     A clip that was made for this very build has its arms where its animator wanted them.
     """
@@ -40,11 +42,11 @@ def clear_arms(actor: MocapActor, figure: Figure, skin: Skin) -> None:
         for _ in range(_ROUNDS):
             shoulder, elbow, wrist = map(figure.at, joints)
             axes, needed = np.zeros_like(shoulder), np.zeros(len(shoulder))
-            for station, radius in radii.items():
-                lever = _along(shoulder, elbow, wrist, station) - shoulder
-                swing = np.cross(lever, trunk.way_out(figure, shoulder + lever, radius))
-                swing /= np.maximum((lever * lever).sum(axis=1, keepdims=True), 1e-12)
-                axes, needed = axes + swing, np.maximum(needed, np.linalg.norm(swing, axis=1))
+            balls = [(_along(shoulder, elbow, wrist, at), radius) for at, radius in radii.items()]
+            for (path, _), way in zip(balls, trunk.ways_out(figure, balls), strict=True):
+                lever = path - shoulder
+                swing = np.cross(lever, way) / np.maximum(dots(lever, lever), 1e-12)
+                axes, needed = axes + swing, np.maximum(needed, norms(swing))
             if needed.max() < 1e-3:
                 break
             wanted = units(axes) * np.minimum(needed, _WIDEST)[:, None]
@@ -89,7 +91,7 @@ def _radii(rig: Rig, skin: Skin, joints: list[int]) -> dict[float, float]:
 
 
 class _Trunk:
-    """An ellipse at each height, as it is at rest."""
+    """The trunk at rest, as an elliptical section at each of several heights."""
 
     def __init__(self, rig: Rig, heights: Floats, sections: Floats) -> None:
         self._heights, self._sections = heights, sections  # a centre's x and y, and two radii
@@ -111,25 +113,53 @@ class _Trunk:
                 found[height] = np.r_[(least + most) / 2, (most - least) / 2]
         return cls(rig, np.array([*found]), np.array([*found.values()])) if len(found) > 1 else None
 
-    def way_out(self, figure: Figure, points: Floats, radius: float) -> Floats:
-        """(frames, 3), for a ball. Each part of the trunk goes with the joint below it."""
-        levels, ways = figure.rest[self._line, 2], []
-        for joint in self._line:
-            rotation = figure.rotation(joint)
-            own = rotation.inv().apply(points - figure.at(joint)) + figure.rest[joint]
-            section = np.column_stack(
-                [np.interp(own[:, 2], self._heights, s) for s in self._sections.T]
-            )
-            across, radii = own[:, :2] - section[:, :2], section[:, 2:] + radius
-            depth = (1 - np.linalg.norm(across / radii, axis=1)).clip(0)
-            normal = across / radii**2
-            normal[:, 0] *= (1 - depth) ** 4  # from deep inside, it goes out at the side
-            normal = units(normal)
-            depth *= np.linalg.norm(normal * radii, axis=1)
-            step = self._heights[1] - self._heights[0]
-            bottom = self._heights[0] if joint == self._line[0] else figure.rest[joint, 2]
-            top = min(levels[levels > figure.rest[joint, 2]].min(initial=np.inf), self._heights[-1])
-            depth *= (np.minimum(own[:, 2] - bottom, top - own[:, 2]) / step + 1).clip(0, 1)
-            ways.append(rotation.apply(np.insert(normal * depth[:, None], 2, 0, axis=1)))
-        deepest = np.linalg.norm(ways, axis=2).argmax(axis=0)
-        return np.asarray(np.array(ways)[deepest, np.arange(len(points))])
+    def ways_out(self, figure: Figure, balls: list[tuple[Floats, float]]) -> Floats:
+        """(balls, frames, 3): the translation that takes each ball out of the trunk.
+
+        A ball is a path and a radius. Each part of the trunk goes with the joint below it.
+        """
+        levels, ways = figure.rest[self._line, 2], np.zeros((len(balls), len(figure.hips), 3))
+        for joint, level in zip(self._line, levels, strict=True):
+            bottom = self._heights[0] if joint == self._line[0] else level
+            top = min(levels[levels > level].min(initial=np.inf), self._heights[-1])
+            part = self._heights, self._sections, vec(figure.rest[joint]), bottom, top
+            rotations, origins = figure.rotation(joint).as_quat(), figure.at(joint)
+            for (path, radius), way in zip(balls, ways, strict=True):
+                _push_out(*part, rotations, path - origins, radius, way)
+        return ways
+
+
+@kernel
+@allocates_nothing
+def _push_out(
+    heights: Floats,
+    sections: Floats,
+    origin: Vec,
+    bottom: float,
+    top: float,
+    rotations: Floats,
+    offsets: Floats,
+    radius: float,
+    ways: Floats,
+) -> None:
+    """Puts in `ways` a ball's way out of one part of the trunk, where that is the longer."""
+    for frame in range(len(ways)):
+        rotation = quat(rotations[frame])
+        x, y, z = add(rotate(inverse(rotation), vec(offsets[frame])), origin)
+        inside = clamp(min(z - bottom, top - z) / (heights[1] - heights[0]) + 1, 0.0, 1.0)
+        above = 1
+        while above < len(heights) - 1 and heights[above] < z:
+            above += 1
+        along = clamp((z - heights[above - 1]) / (heights[above] - heights[above - 1]), 0.0, 1.0)
+        lower, upper = sections[above - 1], sections[above]
+        x -= lower[0] + along * (upper[0] - lower[0])
+        y -= lower[1] + along * (upper[1] - lower[1])
+        deep = lower[2] + along * (upper[2] - lower[2]) + radius
+        wide = lower[3] + along * (upper[3] - lower[3]) + radius
+        depth = 1 - length((x / deep, y / wide, 0.0))
+        if depth > 0.0:
+            # From deep inside, it goes out at the side.
+            normal = unit((x / deep**2 * (1 - depth) ** 4, y / wide**2, 0.0), ZERO)
+            depth *= inside * length((normal[0] * deep, normal[1] * wide, 0.0))
+            if depth > length(vec(ways[frame])):
+                put(ways[frame], rotate(rotation, scale(normal, depth)))

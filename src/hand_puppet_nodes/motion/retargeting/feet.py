@@ -1,4 +1,4 @@
-"""How a foot lies while it is planted, and how its ankle moves as it rolls."""
+"""Settling a foot while it is planted, and following its ankle as it rolls."""
 
 import numpy as np
 
@@ -38,14 +38,14 @@ class _Foot:
         self._curl = Rotation.from_rotvec(curl.as_rotvec() * np.maximum(1 - down, 0))
 
     def calibrated(self) -> Rotation:
-        """A capture's idea of a flat foot is often some degrees out."""
+        """The foot's rotation without the capture's bias, which often tilts a flat foot."""
         tilts = arcs(_UP, self._captured.inv().apply(_UP))
         steady = self._flat & (tilts.magnitude() < _MISCALIBRATED)
         bias = np.median(tilts.as_rotvec()[steady], axis=0) if steady.any() else np.zeros(3)
         return self._captured * Rotation.from_rotvec(bias)
 
     def damping(self, rotation: Rotation) -> Floats:
-        """A long foot tilts only as far as the actor's ankle leaves it room, to scale."""
+        """The fraction of its tilt that a long foot must give up, to clear the floor."""
         figure, leg = self._figure, self._figure.rig.leg_length
         rise, frames = self._actor.clearance(self._side + "Foot"), np.arange(len(self._flat))
         if self._flat.any():
@@ -63,7 +63,7 @@ class _Foot:
         return envelope(needed * _DAMPINGS[1], _EASE * self._actor.motion.rate)
 
     def held(self, rotation: Rotation) -> Rotation:
-        """Still while both heel and ball are down, and flat if it nearly is."""
+        """The rotation held still while heel and ball are down, and levelled if nearly flat."""
         mending = np.zeros((len(self._flat), 3))
         for run in runs(self._flat):
             held = rotation[run].mean()
@@ -72,7 +72,7 @@ class _Foot:
         return Rotation.from_rotvec(bridged(mending, self._flat, self._fade)) * rotation
 
     def put(self, rotation: Rotation) -> None:
-        """Its toes stay on the floor as the heel rises."""
+        """Rotates the foot, and bends the toes to stay on the floor as the heel rises."""
         self._figure.rotations[self._ankle] = rotation
         if self._toes is not None:
             ahead = units(self._figure.rig.ball(self._side) * (1, 1, 0))

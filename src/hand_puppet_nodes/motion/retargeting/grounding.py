@@ -70,22 +70,23 @@ class _Grounding:
         loose = {joint for limb in self._limbs.values() for joint in limb.extremity}
         trunk = [joint for joint in figure.joints if joint not in loose]
         for _ in range(_ROUNDS):
-            sunk = np.maximum(_MARGIN - figure.lowest(trunk), 0)
+            sunk = _MARGIN - figure.lowest(trunk, _MARGIN)
             figure.hips[:, 2] += envelope(1.05 * sunk, ease)
             for part, spots in legs.items():
                 self._draw_near(part, spots)
             for part in self._limbs:
                 self._place_end(part, plants.get(part))
-        figure.hips[:, 2] += np.maximum(_MARGIN - figure.lowest(figure.joints), 0)
+        figure.hips[:, 2] += _MARGIN - figure.lowest(figure.joints, _MARGIN)
 
     def _follow_actor(self) -> None:
-        """To scale, and as far off the ground as the actor is, which keeps its flights."""
+        """Puts the hips on the actor's path, to scale, and as far off the ground."""
         figure, actor = self._figure, self._actor
         figure.move_pelvis_to(self._scale * actor.pelvis)
         arms = {j for top in figure.rig.pair("UpperArm") for j in figure.rig.skeleton.subtree(top)}
         on_hands = self._contacts["leftHand"] | self._contacts["rightHand"]
         lowest = figure.lowest([joint for joint in figure.joints if joint not in arms])
-        lowest = np.where(on_hands, np.minimum(lowest, figure.lowest([*arms])), lowest)
+        if on_hands.any():
+            lowest = np.where(on_hands, figure.lowest([*arms], lowest), lowest)
         gap = self._scale * np.maximum(actor.lowest, 0) - lowest
         # In the air it is the hips that must keep their arc, whatever the feet do.
         raised = [supports(actor, side, self._resting(side + "Foot")) > 0 for side in SIDES]
@@ -121,7 +122,7 @@ class _Grounding:
         return cast(Floats, drop * self._resting(part))
 
     def _draw_near(self, part: str, spots: Floats) -> None:
-        """No drop helps a leg that lies along the floor."""
+        """Moves the hips along the floor towards a planted foot that the leg cannot reach."""
         limb = self._limbs[part]
         toward = (spots - self._figure.at(limb.top))[:, :2]
         beyond = np.linalg.norm(toward, axis=1) - 0.99 * limb.longest
@@ -136,10 +137,11 @@ class _Grounding:
                 plants = np.column_stack([plants[:, :2], limb.above(plants)])
             targets += bridged(plants - targets, resting, fade)
         free = 1 - np.minimum(bridged(np.ones((len(resting), 1)), resting, fade / 2)[:, 0], 1)
-        bottom = targets[:, 2] + figure.lowest(limb.extremity) - figure.at(limb.end)[:, 2]
+        rise, clear = targets[:, 2] - figure.at(limb.end)[:, 2], _STEP_OVER * figure.rig.leg_length
+        bottom = rise + figure.lowest(limb.extremity, clear + 2 * _MARGIN - rise)
         wanted = np.zeros(len(resting))
         if limb.is_leg:
             theirs = self._actor.sole(part.removesuffix("Foot"))
-            wanted = np.clip(self._scale * theirs, 0, _STEP_OVER * figure.rig.leg_length)
+            wanted = np.clip(self._scale * theirs, 0, clear)
         lift = free * envelope(np.maximum(free * wanted - bottom, 0), _EASE * self._rate / 2)
         limb.reach(targets + np.outer(np.maximum(lift, 2 * _MARGIN - bottom), _UP))

@@ -16,7 +16,7 @@ _STRAIGHTEST = 0.995
 
 
 class MatchedLimb:
-    """It remembers how it was matched, and departs from that as little as it can."""
+    """An arm or a leg that reaches for targets, changing its matched pose as little as it can."""
 
     def __init__(self, figure: Figure, roles: list[str]) -> None:
         self._figure, self.is_leg = figure, roles[-1].endswith("Foot")
@@ -36,13 +36,16 @@ class MatchedLimb:
         self.longest = np.maximum(reach, _STRAIGHTEST * self._lengths.sum())
 
     def easy(self, frames: float) -> Floats:
-        """The longest that it should be made: straight only where it stays so for that long."""
+        """The limb's longest reach on each frame.
+
+        It straightens only where it stays so for `frames`.
+        """
         return cast(
             Floats, np.maximum(-envelope(-self.longest, frames), _STRAIGHTEST * self._lengths.sum())
         )
 
     def above(self, spots: Floats) -> Floats:
-        """The heights nearest to theirs at which it can be right over these spots."""
+        """The nearest heights, straight above or below these spots, that the limb can reach."""
         tops = self._figure.at(self.top)
         across = ((spots - tops)[:, :2] ** 2).sum(axis=1)
         near, far = (

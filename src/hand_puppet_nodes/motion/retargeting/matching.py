@@ -1,4 +1,4 @@
-"""Turning a figure's joints as an actor's turn, whatever pose each of them rests in."""
+"""Rotating a figure's joints to match an actor's, whatever pose each of them rests in."""
 
 from itertools import pairwise
 from typing import cast
@@ -39,7 +39,7 @@ def match(actor: MocapActor, figure: Figure) -> None:
 
 
 def _share_twists(figure: Figure) -> None:
-    """A forearm takes part of its hand's twist, so that neither end of it is wrung."""
+    """Gives each forearm part of its hand's twist, so that neither end of it is wrung."""
     for elbow, wrist in zip(figure.rig.pair("LowerArm"), figure.rig.pair("Hand"), strict=True):
         axis, forearm = units(figure.rest[wrist] - figure.rest[elbow]), figure.rotations[elbow]
         # A glitch may wind a hand right round, which the forearm must not keep.
@@ -50,7 +50,7 @@ def _share_twists(figure: Figure) -> None:
 
 
 def _follow(actor: MocapActor, figure: Figure, role: str, fit: Rotation) -> None:
-    """`fit` turns the figure's part from its own rest to how the actor's stands."""
+    """Copies a role's rotation. `fit` takes the figure's part from rest to the actor's stance."""
     if role in actor.roles and role in figure.rig.roles:
         figure.rotations[figure.rig.roles[role]] = actor.rotation(actor.roles[role]) * fit
 
@@ -63,7 +63,7 @@ def _across(skeleton: Skeleton, roles: Roles) -> Floats:
 
 
 def _match_trunk(actor: MocapActor, figure: Figure, facing: Rotation) -> None:
-    """Each joint turns as the actor's spine does at the same fraction of its length."""
+    """Rotates each joint of the spine as the actor's is at the same fraction of its length."""
     pairs = ((actor.standing, actor.roles), (figure.rig.skeleton, figure.rig.roles))
     (their_pelvis, *theirs), (pelvis, *ours) = (_trunk(*pair) for pair in pairs)
     for their_line, line in zip(theirs, ours, strict=True):
@@ -78,7 +78,7 @@ def _match_trunk(actor: MocapActor, figure: Figure, facing: Rotation) -> None:
 
 
 def _rolled_less(actor: MocapActor, figure: Figure, pelvis: Rotation) -> Rotation:
-    """Wide hips on short legs sway less, or they would drive the swinging foot into the floor."""
+    """The pelvis's rotation, with less roll for wide hips, which would drive a foot underground."""
     theirs = (
         actor.standing.distance(*(actor.roles[side + "UpperLeg"] for side in SIDES)) / actor.leg
     )
@@ -90,7 +90,7 @@ def _rolled_less(actor: MocapActor, figure: Figure, pelvis: Rotation) -> Rotatio
 
 
 def _trunk(skeleton: Skeleton, roles: Roles) -> tuple[int, list[int], list[int]]:
-    """The legs' fork; the joints from the hips to the arms' fork; and those on to the head."""
+    """The joint where the legs fork, the chain from the hips to the arms, and that to the head."""
     hips, head = roles["hips"], roles["head"]
     pelvis = skeleton.fork(*(roles[side + "UpperLeg"] for side in SIDES))
     top = skeleton.fork(*(roles[side + "UpperArm"] for side in SIDES), head)
@@ -104,7 +104,7 @@ def _stations(skeleton: Skeleton, line: list[int]) -> Floats:
 
 
 def _match_limb(actor: MocapActor, figure: Figure, roles: list[str]) -> None:
-    """Both bones point exactly as the actor's do, and the joint between them is a hinge."""
+    """Points both bones of a limb as the actor's, with a hinge between them."""
     is_arm, joints = roles[-1].endswith("Hand"), [figure.rig.roles[role] for role in roles]
     upper, lower = units(np.diff([actor.at(role) for role in roles], axis=0))
     their_rotation = actor.rotation(actor.roles[roles[0]])
@@ -121,7 +121,10 @@ def _match_limb(actor: MocapActor, figure: Figure, roles: list[str]) -> None:
 
 
 def _folded(upper: Rotation, bones: Floats, hinge: Floats, wanted: Floats) -> Rotation:
-    """About the hinge first, since the shortest arc is unsteady for a limb folded double."""
+    """The lower bone's rotation.
+
+    It hinges first, as an arc is unsteady for a limb folded double.
+    """
     aim = upper.inv().apply(wanted)
     angles = np.arctan2(np.cross(bones[1], aim) @ hinge, aim @ bones[1])
     hinged = upper * Rotation.from_rotvec(np.outer(angles, hinge))
@@ -149,11 +152,11 @@ def _match_hand(actor: MocapActor, figure: Figure, side: str) -> None:
                     fit = arcs(fit.apply(bone), their_bone) * fit
                 _follow(actor, figure, role, fit)
             else:
-                figure.rotations[joint] = figure.rotation(joint) * relaxed[joint]
+                figure.bends[joint] = relaxed[joint]
 
 
 def _palm(skeleton: Skeleton, roles: Roles, side: str, knuckles: list[str]) -> Rotation:
-    """x along the hand and z to its thumb's side. With no knuckles to tell, that is forward."""
+    """The palm's axes at rest: x along the hand, and z towards the thumb or else forward."""
     elbow, wrist, *row = skeleton.positions[
         [roles[r] for r in (side + "LowerArm", side + "Hand", *knuckles)]
     ]

@@ -23,12 +23,12 @@ class GroundContact:
 
     @property
     def stances(self) -> Indices:
-        """Which of its contacts each of its resting frames belongs to."""
+        """For each resting frame, the number of the stance that it belongs to."""
         return np.cumsum(np.diff(self.flags, prepend=False) & self.flags)[self.flags] - 1
 
 
 def travel(holds: list[GroundContact], frames: int, rate: float) -> tuple[Floats, list[Floats]]:
-    """What to add to the hips, and then to each hold on its resting frames.
+    """The offsets to add to the hips, and then to each contact on its resting frames.
 
     Least squares, in which where each contact is made on the floor is an unknown too.
     """
