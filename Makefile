@@ -87,7 +87,9 @@ $(JAZZY)/installed: setup.py constraints.txt | .venv/dev
 	.venv/blender/bin/pip install --quiet --no-compile bpy==5.0.1
 	@touch $@
 
+# pymomentum needs Python 3.12, and its solver runs without the torch that it asks for.
 .venv/peers/installed: benchmarks/peers.txt | $(BIN)/python
-	$(PYTHON) -m venv .venv/peers
+	micromamba create -qy -p $(abspath .venv/peers) -c conda-forge python=3.12 pip
 	.venv/peers/bin/pip install --quiet -r $<
+	.venv/peers/bin/pip install --quiet --no-deps pymomentum-cpu==0.1.114.post0
 	@touch $@

@@ -33,7 +33,7 @@ def measure():
         mesh = real_mesh(name)
         rounds = [(ours(mesh), libigl(mesh, ITERATIONS)[1]) for _ in range(ROUNDS)]
         setups, steps = 1e3 * np.median(rounds, axis=0).T
-        for job, least, (mine, theirs) in (("set-up", 1, setups), ("an iteration", 4, steps)):
+        for job, least, (mine, theirs) in (("set-up", 1, setups), ("an iteration", 7, steps)):
             label = f"{len(mesh.vertices):,} vertices: {job}"
             yield SpeedUp(label, mine, "ms", at_least=least, peer=Peer("libigl", theirs))
     for name in ("homer.off", "armadillo.off"):

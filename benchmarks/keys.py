@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -17,10 +18,14 @@ from benchmarks.figure import Figure, Peer, Share, SpeedUp
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import open_footage
 from hand_puppet_nodes.formats.gltf import read_gltf
+from hand_puppet_nodes.messages.topics import CLIP
+from hand_puppet_nodes.runtime.timer import Clock
 from tests.support.bvh import CLIPS, real
 from tests.support.commands import run
 from tests.support.data import DATA, ROOT
+from tests.support.editor import Editor
 from tests.support.graph import HANDPUPPET
+from tests.support.stepped import SteppedGraph
 
 WALK, ROUNDS = DATA / "bvh/cmu_12_01_walk.bvh", 3
 
@@ -99,6 +104,22 @@ def peak_and_seconds(*arguments):
     return peak / 1024, time.perf_counter() - began
 
 
+def slider_delays(clip):
+    """Milliseconds from each change of the tolerance until the editor has published its keys."""
+    with closing(SteppedGraph(Clock())) as graph:
+        editor = Editor(graph, f"project:={clip.with_suffix('.puppet')}")
+        state, delays = graph.latched(CLIP), []
+        editor.do("open_clip", path=str(clip))
+        graph.until(lambda: state().state == "ready")
+        for tolerance in (9, 3, 5, 8, 10, 12, 15, 20, 30, 50):
+            before, began = state().revision, time.perf_counter()
+            editor.do("adjust_clip", tolerance=tolerance)
+            graph.until(lambda before=before: state().revision > before)
+            delays.append(1000 * (time.perf_counter() - began))
+            assert state().result.report["tolerance_mm"] == tolerance
+    return delays
+
+
 def measure():
     with tempfile.TemporaryDirectory() as name:
         folder, output = Path(name), Path(name) / "keys.glb"
@@ -122,7 +143,10 @@ def measure():
                 yield Figure(f"the worst error of so many by {method}", error, "mm")
 
         ours, theirs = against_blender(output)
-        yield SpeedUp("the walk", ours, "s", at_least=10, peer=Peer("Blender's Decimate", theirs))
+        yield SpeedUp("the walk", ours, "s", at_least=60, peer=Peer("Blender's Decimate", theirs))
+        delays = slider_delays(lengthened(1 / 6, folder / "short.bvh"))
+        yield Figure("the slider on ten seconds: median", np.median(delays), "ms", at_most=100)
+        yield Figure("the slider on ten seconds: worst", max(delays), "ms")
 
         clips = [lengthened(minutes, folder / f"{minutes}.bvh") for minutes in (1, 10)]
         rounds = [[timed(clip, output) for clip in clips] for _ in range(ROUNDS)]
@@ -132,5 +156,6 @@ def measure():
         yield Figure("the command's peak memory on those", peak, "MB", at_most=1000)
         _, converting = peak_and_seconds("convert", clips[1], "-o", output)
         peak, seconds = peak_and_seconds("retarget", clips[1], "-o", output)
-        yield Share("retargeting those", seconds, "s", peer=Peer("converting them", converting))
-        yield Figure("its peak memory", peak, "MB")
+        peer = Peer("converting them", converting)
+        yield Share("retargeting those", seconds, "s", at_most=2, peer=peer)
+        yield Figure("its peak memory", peak, "MB", at_most=600)

@@ -54,9 +54,9 @@ def measure():
             until(lambda reports=reports: len(reports) >= 2 + SECONDS)
             local += [float(report["latency_ms"]) for report in reports[2:]]
     theirs = Peer("an empty relay", np.median(delays(relay)))
-    for name, runs in (("the marionette", graph), ("the busy graph", busy)):
+    for name, runs, most in (("the marionette", graph, 0.2), ("the busy graph", busy, 0.25)):
         ours = delays(runs)
-        yield Share(f"{name}: median", np.median(ours), "ms", at_most=0.25, peer=theirs)
+        yield Share(f"{name}: median", np.median(ours), "ms", at_most=most, peer=theirs)
         yield Figure(f"{name}: 99th percentile", np.percentile(ours, 99), "ms")
         yield Figure(f"{name}: dropped of {len(ours):,}", dropped(runs), at_most=0)
         peer = Peer(theirs.name, cores(relay))

@@ -1,13 +1,21 @@
-"""What recording a take and a bag at once adds to latency, beside the same graph at rest."""
+"""What recording a take and a bag adds to latency, and what it drops while both cores are busy."""
 
+import subprocess
 from contextlib import contextmanager
 
 import numpy as np
 from std_srvs.srv import Trigger
 
 from benchmarks.figure import Figure, Peer, Share
-from benchmarks.latency import cores, delays, dropped, open_tab, scratch, watch
+from benchmarks.keys import lengthened
+from benchmarks.latency import RATE, cores, delays, dropped, open_tab, scratch, watch
+from hand_puppet_nodes.bags.reader import open_bag
+from hand_puppet_nodes.bags.replay import Performance
+from hand_puppet_nodes.performance.hands.frame import HandFrame
+from hand_puppet_nodes.project.chunks import POSES
+from hand_puppet_nodes.project.store import Store
 from tests.support.data import DATA
+from tests.support.graph import HANDPUPPET
 
 ROUNDS = 4
 
@@ -27,7 +35,34 @@ def graph(recording):
         assert (transport()["state"] == "recording") == recording
 
 
+def under_load():
+    """The gaps in a take and its bag, while the studio reduces a clip and a command exports it."""
+    with scratch() as launch:
+        clip, probe = lengthened(10, launch.folder / "long.bvh"), launch.probe()
+        running = launch("project:=shot.puppet", "record:=bag")
+        open_tab(running.url)
+        transport, state = probe.latched("transport"), probe.latched("clip")
+        assert probe.ask("keyframe_recorder/open_clip", path=str(clip)).successful
+        command = HANDPUPPET, "retarget", clip, "-o", launch.folder / "long.fbx"
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as export:
+            probe.until(lambda: probe.call(Trigger, "keyframe_recorder/record").success)
+            probe.until(lambda: transport()["state"] == "recording")
+            assert state()["state"] == "working"
+            probe.until(lambda: state()["state"] != "working" and export.poll() is not None)
+        assert export.returncode == 0
+        assert probe.call(Trigger, "keyframe_recorder/stop").success
+        running.stop()
+        store, bag = Store(launch.folder / "shot.puppet"), open_bag(launch.folder / "bag")
+        take = [pose.stamp for pose in store.read(store.takes()[0].id, POSES)]
+        hands = [one.stamp for one in Performance(bag).inputs() if isinstance(one, HandFrame)]
+    for name, stamps in (("a take's poses", take), ("a bag's hands", hands)):
+        stamps = [stamp for stamp in stamps if stamp >= take[0]]
+        missing = round(np.ptp(stamps) * RATE / 1e9) + 1 - len(stamps)
+        yield Figure(f"under load, missing of {name}, of {len(stamps):,}", missing, at_most=0)
+
+
 def measure():
+    yield from under_load()
     runs = {False: [], True: []}
     for recording in [False, True] * ROUNDS:
         with graph(recording) as (running, probe, _):

@@ -1,5 +1,6 @@
-"""With --isolate: from SIGKILL to one node until it is back and the hands move the puppet again."""
+"""With --isolate: the processor time of the whole graph, and how soon a killed node is back."""
 
+import statistics
 import time
 
 from benchmarks.figure import Figure
@@ -10,12 +11,22 @@ ROUNDS = 3
 ANY_LAG = 1200  # frames: ten seconds
 
 
+def cores_of(processes, seconds=10):
+    def used():
+        return sum(sum(one.cpu_times()[:2]) for one in processes)
+
+    before = used()
+    time.sleep(seconds)
+    return (used() - before) / seconds
+
+
 def measure():
-    seconds, caught_up = {}, []
+    seconds, caught_up, cores = {}, [], []
     for _ in range(ROUNDS):
         with scratch() as launch:
             running, probe = launch("--isolate"), launch.probe()
             await_motion(probe)
+            cores.append(cores_of([running.process, *children(running).values()]))
             for name, process in children(running).items():
                 began = time.monotonic()
                 process.kill()
@@ -24,6 +35,7 @@ def measure():
                 seconds.setdefault(name, []).append(time.monotonic() - began)
                 await_motion(probe)
                 caught_up.append(time.monotonic() - began)
+    yield Figure("an isolated graph", statistics.median(cores), "cores", at_most=1)
     for name, times in seconds.items():
         yield Figure(f"{name}, the slowest of {ROUNDS}", max(times), "s")
     yield Figure("the slowest node", max(map(max, seconds.values())), "s", at_most=5)

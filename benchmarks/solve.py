@@ -1,4 +1,4 @@
-"""A whole-body solve, 22 joints and six targets to 1 mm, beside placo and mink.
+"""A whole-body solve, 22 joints and six targets to 1 mm, beside three general solvers.
 
 The targets are the pelvis and both feet (position and rotation), the head (rotation) and both
 hands (position), moving as in a performance at 120 Hz. The peers start from their last answer.
@@ -22,6 +22,7 @@ from hand_puppet_nodes.rig.skeleton import Skeleton
 from tests.support.data import ROOT
 
 ROUNDS, FRAMES = 5, 600
+TARGETS = {"placo": 12, "mink": 10, "pymomentum": None}  # times as fast as each
 PEERS = os.environ.get("PEERS_PYTHON", ROOT / ".venv/peers/bin/python")
 
 
@@ -31,10 +32,10 @@ def measure():
     skeleton = rig.skeleton
     problem = {"names": skeleton.names, "parents": skeleton.parents.tolist(), "frames": frames}
     problem = json.dumps(problem | {"positions": skeleton.positions.tolist()})
-    results = {"ours": [], "placo": [], "mink": []}
+    results = {name: [] for name in ("ours", *TARGETS)}
     for _ in range(ROUNDS):
         results["ours"].append(ours(rig, frames))
-        for peer in ("placo", "mink"):
+        for peer in TARGETS:
             command = [PEERS, ROOT / "benchmarks/solve_peers.py", peer]
             variables = os.environ | {"LD_LIBRARY_PATH": ""}
             answer = subprocess.check_output(command, input=problem, text=True, env=variables)
@@ -42,7 +43,7 @@ def measure():
     times = {name: np.median([seconds for seconds, _ in runs]) for name, runs in results.items()}
     for name, runs in results.items():
         yield Figure(f"{name}, worst miss", 1e3 * max(miss for _, miss in runs), "mm", at_most=1)
-    for name, least in (("placo", 5), ("mink", 10)):
+    for name, least in TARGETS.items():
         peer = Peer(name, 1e6 * times[name])
         yield SpeedUp("the whole body", 1e6 * times["ours"], "µs", at_least=least, peer=peer)
 

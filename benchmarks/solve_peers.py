@@ -1,4 +1,4 @@
-"""placo's and mink's side of the solve benchmark, run in their own environment.
+"""The peers' side of the solve benchmark, run in their own environment.
 
 Only their solving and integrating is timed: neither setting targets nor checking the miss is.
 """
@@ -113,7 +113,47 @@ def with_mink():
     return aim, step, lambda name: state.data.body(name).xpos
 
 
-aim, step, position = {"placo": with_placo, "mink": with_mink}[sys.argv[1]]()
+def with_pymomentum():
+    from pymomentum import geometry, solver2
+    from scipy import sparse
+
+    joints = [
+        geometry.Joint(name, parent, np.eye(4)[3], np.array(offset.split(), float))
+        for name, parent, offset in zip(names, parents, offsets, strict=True)
+    ]
+    # Of a joint's seven numbers, the first three translate it and the next three rotate it.
+    free = [0, 1, 2] + [7 * j + 3 + "xyz".index(a) for j, n in enumerate(names) for a in axes(n)]
+    skeleton, matrix = geometry.Skeleton(joints), np.eye(7 * len(names), dtype="f")[:, free]
+    transform = geometry.ParameterTransform([*map(str, free)], skeleton, sparse.csr_matrix(matrix))
+    body, state = geometry.Character("body", skeleton, transform), np.zeros(len(free), "f")
+    for name, axis in BENT.items():
+        state[free.index(7 * names.index(name) + 3 + "xyz".index(axis))] = first_bend(name)
+    placer, turner = solver2.PositionErrorFunction(body), solver2.OrientationErrorFunction(body)
+    options = solver2.GaussNewtonSolverOptions()
+    options.min_iterations = options.max_iterations = 1
+    options.regularization = 1e-5
+    function = solver2.SkeletonSolverFunction(body, [placer, turner])
+    solver = solver2.GaussNewtonSolver(function, options)
+
+    def aim(frame):
+        placer.clear_constraints()
+        turner.clear_constraints()
+        for name, (place, rotation) in frame.items():
+            if place:
+                placer.add_constraint(names.index(name), target=np.array(place))
+            if rotation:
+                turner.add_constraint(np.array(rotation), names.index(name))
+
+    def step():
+        state[:] = solver.solve(state)
+
+    def position(name):
+        return geometry.model_parameters_to_skeleton_state(body, state)[names.index(name), :3]
+
+    return aim, step, position
+
+
+aim, step, position = globals()[f"with_{sys.argv[1]}"]()
 times, worst = [], 0.0
 for frame in problem["frames"]:
     spent = 0.0
@@ -127,4 +167,4 @@ for frame in problem["frames"]:
             break
     times.append(spent)
     worst = max(worst, miss)
-print(json.dumps([np.median(times), worst]))
+print(json.dumps([np.median(times), float(worst)]))
