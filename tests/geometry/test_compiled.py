@@ -7,6 +7,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from numba import TypingError
 
 from hand_puppet_nodes.geometry.compiled import allocates_nothing, compiling_elsewhere, kernel
 from hand_puppet_nodes.runtime.compiling import Compiler
@@ -74,5 +75,5 @@ def test_numba_still_compiles_without_reference_counts():
     def total(count):
         return np.ones(count).sum()
 
-    with pytest.raises(Exception, match="NRT"):
+    with pytest.raises(TypingError, match="ones"):
         total(3)
