@@ -14,7 +14,7 @@ from hand_puppet_nodes.deform.strokes import MeshStrokes
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_euler
 from hand_puppet_nodes.performance.hands.frame import HandFrame
-from hand_puppet_nodes.performance.hands.room import Tracked
+from hand_puppet_nodes.performance.hands.room import Room, Tracked
 from hand_puppet_nodes.performance.hands.wiimote import KEY, NEXT
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from tests.support.deforming import do
@@ -152,6 +152,19 @@ def test_two_hands_move_two_handles_as_one_edit(editor, over_a_sensor):
     hold(OPEN, 0.2)
     assert places(editor) - rest == pytest.approx(np.array([(0, 0, 0.2), (0, 0, 0.4)]), abs=1e-4)
     assert editor.edits == ["Moved handles 1, 2"]
+
+
+@pytest.mark.parametrize(("busy", "rise"), [((), 0.2), (("right",), 0.0)])
+def test_a_hand_in_a_room_that_was_moved_takes_the_handle_that_it_is_at(editor, busy, rise):
+    pinches, rest = Pinches(GrabberSettings()), places(editor)
+    pinches.room = Room((3, 0, 0), math.pi, 2, busy)
+    at = (rest[0] - (3, 0, 0)) * (-1, -1, 1) / 2
+    moves = 40 * [(OPEN, 0)] + 40 * [(SHUT, 0)] + 40 * [(SHUT, 0.1)] + 40 * [(OPEN, 0.1)]
+    for frame, (gap, lift) in enumerate(moves):
+        hand = pinching("right", np.add(at, (0, 0, lift)), gap)
+        hand = replace(hand, centre=np.full(3, np.nan))
+        pinches.step(HandFrame(frame * STEP, "world", (hand,)), editor)
+    assert places(editor) - rest == pytest.approx(np.array([(0, 0, rise), (0, 0, 0)]), abs=1e-4)
 
 
 def test_a_fist_in_a_calibration_moves_no_handle(editor):

@@ -9,6 +9,7 @@ from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, Quat, multiply, rotate
 from hand_puppet_nodes.geometry.vectors import FORWARD, ZERO, Vec, cross, length, sub, vec
 from hand_puppet_nodes.performance.hands.frame import GRACE, Hand, HandFrame, Side
+from hand_puppet_nodes.performance.hands.room import Room
 from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.posing.grabbing.hold import HandGrab
 from hand_puppet_nodes.posing.grabbing.holder import CLIENTS
@@ -34,7 +35,7 @@ class _Pincher:
 
 class Pinches:
     def __init__(self, settings: GrabberSettings) -> None:
-        self.camera, self.settings = FROM_THE_FRONT, settings
+        self.camera, self.room, self.settings = FROM_THE_FRONT, Room(), settings
         self._pinchers: dict[Side, _Pincher] = {}
 
     def step(self, frame: HandFrame, editor: MeshEditor) -> None:
@@ -80,7 +81,7 @@ class Pinches:
 
     def _placement(self, hand: Hand) -> Similarity:
         if life_size(hand):
-            return Similarity()
+            return Similarity(ZERO, self.room.position, self.room.rotation, self.room.scale)
         middle: Vec = (0.0, 0.0, HEIGHT / 2)
         return Similarity(vec(hand.centre), middle, self.camera, HEIGHT / self.settings.span)
 
@@ -89,12 +90,15 @@ class Pinches:
 
         Over a sensor, depth is ignored, as it is hard to judge.
         """
+        if hand.side.name.lower() in self.room.busy:
+            return None
         point, sight = self._placement(hand).point(pinch_point(hand)), rotate(self.camera, FORWARD)
         free = {
             n: at for n, (at, _) in editor.handles().items() if n not in editor.holders.values()
         }
         if life_size(hand):
-            gaps = {n: gap for n, at in free.items() if (gap := math.dist(at, point)) < _REACH}
+            reach = _REACH * self.room.scale
+            gaps = {n: gap for n, at in free.items() if (gap := math.dist(at, point)) < reach}
         else:
             gaps = {n: length(cross(sub(at, point), sight)) for n, at in free.items()}
         return min(gaps, key=gaps.__getitem__, default=None)

@@ -86,6 +86,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         self.subscribe(topics.DEFORMATION, self._hear_kept)
         self.subscribe(topics.DEFORM_GRABS, self._hold)
         self.subscribe(topics.VIEW, lambda view: setattr(self._pinches, "camera", view.rotation))
+        self.subscribe(topics.ROOM, lambda room: setattr(self._pinches, "room", room))
         self.every(_HEARTBEAT, self._repeat)
         self.offer(edits, self._settled)
         if self.settings.mesh:
