@@ -17,7 +17,8 @@ from hand_puppet_nodes.formats.rig_motion import clip_of
 from hand_puppet_nodes.pipeline.applying import apply_clip
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
-from hand_puppet_nodes.posing.timeline import Key, Timeline
+from hand_puppet_nodes.posing.key import Key
+from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.shot import model
 from hand_puppet_nodes.shot.evaluate import Evaluator
 from hand_puppet_nodes.shot.rigs import ActorRig

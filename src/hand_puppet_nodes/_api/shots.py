@@ -23,7 +23,8 @@ from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.pipeline.applying import apply_clip, as_rig_clip
 from hand_puppet_nodes.pipeline.shot_export import write_shot
 from hand_puppet_nodes.pipeline.sources import load_assets
-from hand_puppet_nodes.posing.timeline import EASED, LINEAR, STEPPED, Key, Timeline
+from hand_puppet_nodes.posing.key import EASED, LINEAR, STEPPED, Key
+from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.project.characters import stored_gltf
 from hand_puppet_nodes.project.contents import Work
 from hand_puppet_nodes.project.outputs import check_export

@@ -11,8 +11,8 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.face.channels import FACE
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.motion.parts import parts_of
+from hand_puppet_nodes.posing.key import EASED
 from hand_puppet_nodes.posing.state import KeyMark
-from hand_puppet_nodes.posing.timeline import EASED
 from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.shot import edits

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output
-from hand_puppet_nodes.settings import Settings, setting
+from hand_puppet_nodes.settings import Settings, check_fps, setting
 
 # In metres. Carnegie Mellon's library counts in inches over 0.45.
 UNITS = {
@@ -82,8 +82,7 @@ class ClipSet(Settings):
     only: bool = setting(False, "Leave out the model's own animations.")
 
     def __post_init__(self) -> None:
-        if 0 < self.fps < 1:
-            raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
+        check_fps(self.fps)
 
     def for_output(self, output: Path | None) -> "ClipSet":
         """These settings, with the format and the packaging that the output's name implies."""

@@ -12,21 +12,10 @@ from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.geometry.compiled import Indices
 from hand_puppet_nodes.posing import curves
 from hand_puppet_nodes.posing.body import at_rest
-from hand_puppet_nodes.posing.key import EASED, FITTED, LINEAR, STEPPED, Key
+from hand_puppet_nodes.posing.key import Key
 from hand_puppet_nodes.posing.slopes import Spans, automatic_slopes, retimed_slopes
 from hand_puppet_nodes.posing.state import KeyMark
 from hand_puppet_nodes.rig.rig import Rig
-
-__all__ = [
-    "EASED",
-    "FITTED",
-    "LINEAR",
-    "LONGEST_SECONDS",
-    "MOST_KEYS",
-    "STEPPED",
-    "Key",
-    "Timeline",
-]
 
 MOST_KEYS, LONGEST_SECONDS = 10_000, LONGEST // SECOND
 

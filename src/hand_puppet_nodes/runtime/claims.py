@@ -8,12 +8,13 @@ import errno
 import hashlib
 import os
 import socket
-import sqlite3
 import sys
 import time
 from collections.abc import Iterable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path, PurePosixPath
+
+from filelock import FileLock, Timeout
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import make_folder, user_folder
@@ -80,16 +81,12 @@ def _address(*words: str) -> str | Path:
 
 
 def _lock(path: Path, held: ExitStack) -> bool:
-    """Locks a file through SQLite, whose lock is the standard library's only portable one."""
     try:
-        with ExitStack() as attempt:
-            file = attempt.enter_context(closing(sqlite3.connect(path, timeout=0)))
-            file.executescript("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE")
-            held.push(attempt.pop_all())
-    except sqlite3.Error as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise PuppetError(f"{path}: cannot be locked: {error}") from error
+        held.enter_context(FileLock(path, blocking=False, thread_local=False))
+    except Timeout:
         return False
+    except OSError as error:
+        raise PuppetError(f"{path}: cannot be locked: {error.strerror}") from error
     return True
 
 

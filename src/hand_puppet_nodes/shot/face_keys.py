@@ -9,8 +9,8 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.face.channels import FACE, HEAD
 from hand_puppet_nodes.face.curves import Columns, corners
 from hand_puppet_nodes.face.speech import Viseme, mouth_keys
-from hand_puppet_nodes.posing.key import LINEAR, Tangent
-from hand_puppet_nodes.posing.timeline import Key, Timeline
+from hand_puppet_nodes.posing.key import LINEAR, Key, Tangent
+from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.face import Values
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.shot.model import Actor, KeysSource, Strip, Track, frame_rate
