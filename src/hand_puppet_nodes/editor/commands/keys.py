@@ -19,13 +19,8 @@ from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_euler
 from hand_puppet_nodes.geometry.vectors import add, vec
 from hand_puppet_nodes.posing.editor import KeyEditor
 from hand_puppet_nodes.posing.grab import ROTATE, Event, Grab
-from hand_puppet_nodes.posing.timeline import (
-    EASED,
-    LINEAR,
-    LONGEST_SECONDS,
-    STEPPED,
-    Timeline,
-)
+from hand_puppet_nodes.posing.key import EASED, LINEAR, STEPPED
+from hand_puppet_nodes.posing.timeline import LONGEST_SECONDS, Timeline
 from hand_puppet_nodes.settings import setting
 from hand_puppet_nodes.shot.edits import has_keys, with_actor
 
