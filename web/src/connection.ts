@@ -11,9 +11,9 @@ const SET = "set_parameters_atomically";
 type NodeOf<S> = S extends `${infer N}/${typeof SET}` ? N : never;
 type Node = NodeOf<keyof Services>;
 
-/** The link to one puppet's graph. It keeps each channel's newest value, and reconnects by itself. */
+/** The WebSocket to one puppet's graph. It keeps each channel's newest value, and reconnects. */
 export class Connection {
-  /** Each channel is a signal: a view that reads one is drawn again when it changes. */
+  /** Each channel's newest value. They are signals, so a view that reads one is kept up to date. */
   readonly latest: Readonly<Partial<Channels>> = new Proxy(
     {},
     { get: (_, name) => this.channel(name).value },
@@ -28,10 +28,10 @@ export class Connection {
   private calls = 0;
   private readonly unanswered = new Map<number, (reply: Reply) => void>();
 
-  /** `puppet` is a namespace, or empty for the studio's own. */
+  /** `puppet` is the puppet's ROS namespace, or empty for the studio's own puppet. */
   constructor(private readonly puppet: string) {}
 
-  /** The address of a route, for this puppet. */
+  /** The URL of one of the server's routes, for this puppet. */
   route(path: string, query: Record<string, string> = {}): string {
     return `${path}?${new URLSearchParams({ puppet: this.puppet, ...query })}`;
   }
@@ -69,7 +69,9 @@ export class Connection {
     return this.socket?.readyState === WebSocket.OPEN;
   }
 
-  /** A network that fails leaves the socket open, and whatever is sent arrives late. */
+  /**
+   * Whether the server still answers. A failed network leaves the socket open, and only delays it.
+   */
   get answering(): boolean {
     return this.open && !(this.awaitingUpdate && performance.now() - this.askedAt > STALL_MS);
   }
@@ -78,6 +80,7 @@ export class Connection {
     this.events.addEventListener(channel, () => handle(this.latest[channel] as Channels[K]));
   }
 
+  /** Calls `handle` whenever the socket opens or closes. */
   onLink(handle: (open: boolean) => void): void {
     this.events.addEventListener("link", () => handle(this.open));
   }
@@ -87,8 +90,8 @@ export class Connection {
   }
 
   /**
-   * By the time of its reply, `latest` has what it changed.
-   * Edits reach the graph in the order in which they are made.
+   * Calls a service and gives its reply, by which time `latest` has what the call changed. Calls
+   * reach the graph in the order in which they are made.
    */
   ask<S extends keyof Services>(service: S, given?: Services[S]): Promise<Reply> {
     if (!this.open) return Promise.resolve({ id: 0, revision: 0, error: UNSENT });
@@ -97,7 +100,9 @@ export class Connection {
     return new Promise((resolve) => this.unanswered.set(id, resolve));
   }
 
-  /** Whether it was done. A refusal goes to `refused`, or else is this tab's notice. */
+  /**
+   * Calls a service, and gives whether it succeeded. An error goes to `refused`, or to `notice`.
+   */
   async call<S extends keyof Services>(
     service: S,
     given?: Services[S],
@@ -108,11 +113,12 @@ export class Connection {
     return error === undefined;
   }
 
+  /** Sets some of a node's parameters. */
   set<N extends Node>(node: N, values: Services[`${N}/${typeof SET}`]): Promise<boolean> {
     return this.call(`${node}/${SET}`, values);
   }
 
-  /** Call once for each frame drawn: the server sends nothing unasked. */
+  /** Asks for what has changed. Call it for each frame drawn: the server sends nothing unasked. */
   requestUpdate(): void {
     if (this.awaitingUpdate) return;
     [this.awaitingUpdate, this.askedAt] = [true, performance.now()];

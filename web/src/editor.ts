@@ -1,4 +1,4 @@
-// The editor's state as signals, and its commands. Whatever reads one is drawn again when it changes.
+// The editor's state as signals, and the functions that call its commands.
 import { computed, effect, signal } from "@preact/signals";
 import { Connection } from "./connection";
 import type { Actor, Services, Shot, Strip, Take } from "./generated";
@@ -12,22 +12,24 @@ type Settings = Arguments<"set_parameters_atomically">;
 export const connection = new Connection(new URLSearchParams(location.search).get("puppet") ?? "");
 export const { latest, online } = connection;
 
-/** Whether it was done. A refusal is shown at the control that was used. */
+/** Calls a service, and gives whether it succeeded. An error is shown beside the control in use. */
 export const call = <S extends keyof Services>(service: S, given?: Services[S]) =>
   connection.call(service, given, refuseHere());
 
+/** Calls one of the editor's commands. */
 export const edit = <C extends Command>(command: C, given?: Arguments<C>) =>
   call(`keyframe_recorder/${command}`, given);
 
+/** Sets some of the editor's parameters. */
 export const set = (settings: Settings) => edit("set_parameters_atomically", settings);
 
-/** Calls that come while one is under way become one more, after it. */
+/** Wraps `act` so that it never overlaps itself. Calls made while it runs cause one more run. */
 export function newestOnly(act: () => Promise<unknown>): () => Promise<void> {
   let [running, again]: [Promise<void> | undefined, boolean] = [undefined, false];
   const run = async () => {
     try {
       while (again) {
-        await undefined; // so that no effect takes what it reads for its own
+        await undefined; // so that a calling effect does not subscribe to what `act` reads
         again = false;
         await act();
       }
@@ -46,7 +48,7 @@ type Draggable = {
   [C in Command]: "preview" extends keyof Arguments<C> ? C : never;
 }[Command];
 
-/** A drag: `preview` any number of times, and then `commit` or `discard`. */
+/** Makes a drag one step of undo: `preview` any number of times, then `commit` or `discard`. */
 export function transaction<C extends Draggable>(command: C, subject: Arguments<C>) {
   let next: [values: Arguments<C>, sending?: () => unknown] | undefined;
   const send = newestOnly(async () => {
@@ -54,7 +56,7 @@ export function transaction<C extends Draggable>(command: C, subject: Arguments<
     const [values, sending] = next;
     next = undefined;
     sending?.();
-    // One that is refused leaves the last that was not on show.
+    // If a preview is refused, the last accepted one stays on show.
     await connection.ask(`keyframe_recorder/${command}`, { ...subject, ...values, preview: true });
   });
   const after = async (act: () => Promise<boolean>) => {
@@ -64,12 +66,12 @@ export function transaction<C extends Draggable>(command: C, subject: Arguments<
   };
   const discard = () => edit("shot/discard");
   return {
-    /** Only the newest is sent, once the one before has been answered. */
+    /** Only the newest preview is sent, once the one before has been answered. */
     preview(values: Arguments<C>, sending?: () => unknown) {
       next = [values, sending];
       return send();
     },
-    /** Whether it was done. */
+    /** Gives whether the edit succeeded. If it did not, the preview is discarded. */
     commit: (values: Arguments<C>) =>
       after(async () => {
         const done = await edit(command, { ...subject, ...values });
@@ -101,10 +103,11 @@ export const shownTake = computed(() =>
 );
 export const clipOpen = computed(() => (latest.clip?.state ?? "closed") !== "closed");
 export const bending = computed(() => tool.value === "deform" && showing.value === "live");
-/** Whether the stage's pointers pose a character. */
+/** Whether dragging on the stage poses a character. */
 export const posing = computed(
   () => tool.value === "pose" && !shownTake.value && !clipOpen.value && !isObject(actor.value),
 );
+/** Whether an actor is a prop or a camera. */
 export const isObject = (one?: Actor): boolean => one !== undefined && one.kind !== "character";
 
 export interface Inspected {
@@ -112,19 +115,19 @@ export interface Inspected {
   id?: number;
 }
 
-/** What the inspector is about. The selected actor and strip are the editor's, and it follows them. */
+/** What the inspector shows. It follows the editor's selection of an actor or a strip. */
 export const inspected = signal<Inspected | undefined>(undefined);
 export const isInspected = (kind: Inspected["kind"], id?: number): boolean =>
   inspected.value?.kind === kind && inspected.value.id === id;
 
-/** Gives the shot the stage, if it has not got it. */
+/** Shows the shot on the stage, unless it is there already. */
 export const openShot = async () => showing.value === "shot" || edit("shot/open");
 
-/** An edit of the shot, which is then shown. */
+/** Calls one of the editor's commands, and then shows the shot. */
 export const editShot: typeof edit = async (command, given) =>
   (await edit(command, given)) && openShot();
 
-/** Room for one more character, in a row with those that there are. */
+/** A placement for one more character, in a row with the others. */
 export const freePlace = () => ({
   y:
     1.2 +
@@ -159,7 +162,7 @@ effect(() => {
   inspected.value = chosen === undefined ? { kind: "actor", id } : { kind: "strip", id: chosen };
 });
 
-/** Tells what each undo or redo did, whichever tab, device or script asked for it. */
+/** Calls `tell` with a description of each undo or redo, from any tab, device or script. */
 export function onStep(tell: (text: string) => void): void {
   let known = latest.project?.stepped[0];
   connection.on("project", ({ stepped: [count, text] }) => {
@@ -168,27 +171,27 @@ export function onStep(tell: (text: string) => void): void {
   });
 }
 
-/** In Bend, what a hand is holding is the last thing done. */
+/** Undoes or redoes. In Bend, a held handle is let go first, so that its move is what is undone. */
 export function step(way: "undo" | "redo"): Promise<boolean> {
   if (bending.value) connection.ask("mesh_deformer/release");
   return edit(way);
 }
 
-/** It waits for a strip that has only just been added. Without the graph, `edit` says why not. */
+/** Starts or stops recording. It first waits for any strip that is still loading. */
 export async function toggleRecording(): Promise<boolean> {
   if (recording.value) return edit("stop");
   await until(() => showing.value !== "shot" || !latest.transport?.loading || !online.value);
   return edit("record");
 }
 
-/** It puts away a take or a clip. */
+/** Switches to a tool, and closes whatever would hide it, such as a take or a clip. */
 export async function useTool(mode: NonNullable<Settings["mode"]>): Promise<void> {
   const inTheWay = showing.value === "take" || clipOpen.value;
   if (inTheWay || (mode === "deform" && showing.value === "shot")) await edit("stop");
   await set({ mode });
 }
 
-/** As soon as it is found, among signals. */
+/** Waits until `found`, which reads signals, gives a value. It fails if the graph stops. */
 export function until<T>(found: () => T | false | undefined, cancel?: AbortSignal): Promise<T> {
   let stop = () => {};
   return new Promise<T>((resolve, reject) => {

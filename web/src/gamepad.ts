@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import type { Connection } from "./connection";
 
 const POLL_MS = 25;
-const REPEAT_MS = 100; // as ROS's own driver repeats, so that silence can mean that it is gone
+const REPEAT_MS = 100; // like ROS's own driver, so that silence means the gamepad has gone
 const DEAD_ZONE = 0.05;
 // The browser's standard buttons, in the order of ROS's game_controller_node.
 const BUTTONS = [0, 1, 2, 3, 8, 16, 9, 10, 11, 4, 5, 12, 13, 14, 15];
@@ -11,13 +11,13 @@ const UNKNOWN = "The browser does not know this gamepad's layout. Use ROS's game
 const ABSENT = "None was found. Plug one in, and press a button on it.";
 
 export const gamepadOn = signal(true);
-/** Whether one is ready, and its name or else why not. */
+/** Whether a gamepad is ready, with its name or else the reason why not. */
 export const gamepadState = signal<[boolean, string]>([false, ABSENT]);
 
-/** Any other's axes may mean anything, and may rest at full tilt. */
+/** Whether a gamepad has the standard layout. Other layouts' axes may even rest at full tilt. */
 const known = (pad: Gamepad) => pad.mapping !== "";
 
-/** The first standard gamepad goes to `joy` while it is in use. In ROS, left and up are positive. */
+/** Sends the first standard gamepad to `joy` while it is in use. Left and up are positive. */
 export function pollGamepad(connection: Connection, warn: (text: string) => void): void {
   let [sent, sentAt] = [JSON.stringify(read()), 0];
   addEventListener("gamepadconnected", ({ gamepad }) => known(gamepad) || warn(UNKNOWN));
@@ -35,7 +35,7 @@ export function pollGamepad(connection: Connection, warn: (text: string) => void
   }, POLL_MS);
 }
 
-/** One that is unplugged is at rest. */
+/** A gamepad's axes and buttons as `joy` has them. With no gamepad, all are at rest. */
 function read(pad?: Gamepad | null): { axes: number[]; buttons: number[] } {
   const sticks = [0, 1, 2, 3].map((axis) => pad?.axes[axis] ?? 0);
   const axes = [...sticks, ...TRIGGERS.map((trigger) => pad?.buttons[trigger]?.value ?? 0)].map(

@@ -1,3 +1,4 @@
+// The studio's entry point: it puts the views in the page, picks the mode, and runs each frame.
 import { computed, effect } from "@preact/signals";
 import { render } from "preact";
 import { Group } from "three";

@@ -15,8 +15,11 @@ export interface Studio {
 /** A way of working in the studio. It brings its own panels and its own marks on the stage. */
 export interface Mode {
   name: string;
+  /** The panels of the left column. */
   tools: HTMLElement[];
+  /** The panels at the bottom of the right column. */
   dock: HTMLElement[];
+  /** What it draws on the stage. */
   overlay: Object3D;
   update(seconds: number): void;
   enter?(): void;

@@ -1,4 +1,4 @@
-// The characters alone, over nothing, for streaming software. It tells the graph nothing.
+// The page for streaming software: only the actors, on a clear background. It changes nothing.
 import { MathUtils } from "three";
 import { Connection } from "./connection";
 import { FollowCamera } from "./perform/follow-camera";

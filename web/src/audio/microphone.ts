@@ -1,4 +1,4 @@
-// The microphone works the mouth. Only the mouth's shape leaves this page, and nothing is kept.
+// Drives the mouth from the microphone. Only the mouth's shape leaves the page, never sound.
 import { signal } from "@preact/signals";
 import { connection } from "../editor";
 import { Mouth } from "./mouth";
@@ -21,7 +21,7 @@ export function stopListening(problem = ""): void {
 export async function listen(): Promise<void> {
   stopListening();
   try {
-    // Each of these would delay it.
+    // Each of these filters would add delay.
     const audio = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
     follow(await navigator.mediaDevices.getUserMedia({ audio }));
   } catch (error) {
@@ -33,7 +33,7 @@ function follow(stream: MediaStream): void {
   const [context, mouth] = [new AudioContext(), new Mouth()];
   const analyser = new AnalyserNode(context, { fftSize: 1024, smoothingTimeConstant: 0 });
   const spectrum = new Float32Array(analyser.frequencyBinCount);
-  // The sound's own clock, since timers and frames slow down in a tab that is hidden.
+  // Use the audio's own clock, since timers and frames slow down in a hidden tab.
   const clock = context.createScriptProcessor(512, 1, 1);
   clock.onaudioprocess = ({ inputBuffer }) => {
     analyser.getFloatFrequencyData(spectrum);

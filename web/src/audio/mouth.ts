@@ -1,18 +1,18 @@
-const [QUIETEST, NOISIEST] = [-62, -38]; // decibels, of a room
-const [GATE, RANGE] = [8, 14]; // above its noise; and the least from there to a wide mouth
+const [QUIETEST, NOISIEST] = [-62, -38]; // the range of a room's noise, in decibels
+const [GATE, RANGE] = [8, 14]; // decibels: from noise to speech, and on to a wide mouth
 const [OPENING, CLOSING] = [0.012, 0.04]; // seconds
 
 const REST = { aa: 0, ee: 0, ih: 0, oh: 0, ou: 0, ss: 0 };
 const fraction = (value: number, low: number, high: number) =>
   Math.min(Math.max((value - low) / (high - low), 0), 1);
 
-/** A mouth from the last moment of sound: loudness opens it, and the formants shape it. */
+/** Estimates visemes from live sound: loudness opens the mouth, and the formants shape it. */
 export class Mouth {
   private noise = QUIETEST;
   private loud = -30;
   private readonly shown = { ...REST };
 
-  /** `spectrum` is in decibels, with bins so many hertz apart. */
+  /** Gives the visemes for the next samples. `spectrum` is in decibels, in bins `hertz` apart. */
   step(samples: Float32Array, spectrum: Float32Array, hertz: number, seconds: number) {
     const power = samples.reduce((sum, one) => sum + one * one, 0) / samples.length;
     const level = 10 * Math.log10(power + 1e-12);

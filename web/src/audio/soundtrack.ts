@@ -10,9 +10,9 @@ export const PEAKS_A_SECOND = 500;
 const LARGEST = 128 * 2 ** 20;
 
 export const track = computed(() => latest.audio ?? { name: "", id: 0, offset: 0, volume: 1 });
-/** Its peaks run from 0 to 1, which is the loudest. */
+/** The decoded audio, with its waveform's peaks scaled so that the loudest is 1. */
 export const sound = signal<{ buffer: AudioBuffer; peaks: Float32Array } | undefined>(undefined);
-/** Where it lies in the shot. */
+/** The start and the end of the audio, in the shot's seconds. */
 export const soundSpan = computed<Span>(() => [
   track.value.offset,
   track.value.offset + (sound.value?.buffer.duration ?? 0),
@@ -32,13 +32,13 @@ computed(() => track.value.id).subscribe(async (id) => {
   }
 });
 
-/** What of it lies within this part of the shot, if any does. */
+/** The part of a span of the shot that the audio covers, if any. */
 export function heardIn([from, to]: Span): Span | undefined {
   const [first, last] = [Math.max(from, soundSpan.value[0]), Math.min(to, soundSpan.value[1])];
   return first < last ? [first, last] : undefined;
 }
 
-/** Sounds this part of the shot, from `when` on that context's clock. */
+/** Plays the audio for a span of the shot into a node, from `when` on that node's clock. */
 export function voice(into: AudioNode, when: number, span: Span, speed = 1) {
   const heard = heardIn(span);
   if (!heard) return undefined;
@@ -55,7 +55,7 @@ export function voice(into: AudioNode, when: number, span: Span, speed = 1) {
   return source;
 }
 
-/** This part of the shot as it is heard, with silence where the audio does not reach. */
+/** Renders the audio for part of the shot, with silence where the audio does not reach. */
 export function mixed(from: number, seconds: number): Promise<AudioBuffer> {
   const context = new OfflineAudioContext(2, Math.round(seconds * SAMPLE_RATE), SAMPLE_RATE);
   const gain = new GainNode(context, { gain: track.value.volume });
@@ -67,7 +67,7 @@ export function mixed(from: number, seconds: number): Promise<AudioBuffer> {
 export const isAudio = ({ name, type }: File): boolean =>
   type.startsWith("audio/") || /\.(wav|mp3|ogg|oga|opus|flac|m4a)$/i.test(name);
 
-/** It is decoded first, so that a file which cannot be played replaces nothing. */
+/** Uploads an audio file. It is decoded first, so that an unplayable file replaces nothing. */
 export async function sendAudio(file: File): Promise<void> {
   toast("Opening…");
   try {

@@ -3,13 +3,13 @@ import { toast } from "../ui/toast";
 import { sound, track, voice } from "./soundtrack";
 
 const TICK_MS = 10;
-// Seconds: how far it may stray, a scrub's snippet, the notice that a voice needs, and its fades.
+// In seconds: the drift allowed, a scrub's snippet, the lead time to start a sound, and a fade.
 const [TOLERANCE, SNIPPET, NOTICE, FADE] = [0.025, 0.1, 0.012, 0.003];
 
 interface Playing {
-  /** All that would make it sound otherwise. */
+  /** Identifies what is playing, so that any change restarts it. It is empty for a snippet. */
   of: string;
-  /** When the shot is at 0, on the context's clock. */
+  /** The time on the audio context's clock at which the shot is at 0. */
   origin: number;
   stop(when: number): void;
 }
@@ -68,7 +68,7 @@ class Speaker {
     fader.connect(output);
     fader.gain.setTargetAtTime(1, when, FADE / 3);
     if (!of) fader.gain.setTargetAtTime(0, when + SNIPPET - 4 * FADE, FADE);
-    const wait = Math.max(-from, 0); // of a count-in
+    const wait = Math.max(-from, 0); // the rest of a count-in
     const source = voice(fader, when + wait / speed, [from + wait, to], speed);
     const stop = (end: number) => {
       fader.gain.cancelScheduledValues(end).setTargetAtTime(0, end, FADE / 3);
@@ -91,7 +91,7 @@ function loudspeaker(): GainNode {
   return gain;
 }
 
-/** When a moment of the context's clock leaves the loudspeakers, on the page's. */
+/** The time on the page's clock at which a moment of the audio context's clock is heard. */
 function heardAt(context: AudioContext, when: number): number {
   const { contextTime, performanceTime } = context.getOutputTimestamp();
   if (contextTime && performanceTime) return performanceTime + 1000 * (when - contextTime);

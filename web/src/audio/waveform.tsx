@@ -4,9 +4,9 @@ import { playhead } from "../timeline/playhead";
 import { Button } from "../ui/controls";
 import { PEAKS_A_SECOND, sound, soundSpan, track } from "./soundtrack";
 
-const [BEHIND, AHEAD] = [1, 4]; // seconds that a performer is shown
+const [BEHIND, AHEAD] = [1, 4]; // seconds of waveform that the prompter shows
 
-/** In the shot it can be dragged along; elsewhere a drag on it scrubs. */
+/** The audio's lane. Once selected in the shot it can be dragged; otherwise a drag scrubs. */
 export function AudioLane() {
   if (!sound.value) return null;
   const choose = () => (inspected.value = { kind: "audio" });
@@ -43,7 +43,7 @@ export function AudioLane() {
   );
 }
 
-/** What is about to be heard, for a performer who has no timeline in view. */
+/** A scrolling waveform during a take, so that the performer sees what is coming. */
 export function Prompter() {
   if (!sound.value || !recording.value) return null;
   const coming = (brush: Brush, width: number, height: number) =>
@@ -55,7 +55,7 @@ export function Prompter() {
   );
 }
 
-/** Between two of the shot's seconds. */
+/** Paints the waveform between two times of the shot. */
 function paint(brush: Brush, [from, to]: number[], width: number, height: number): void {
   const [peaks, bins] = [sound.value?.peaks ?? [], ((to - from) * PEAKS_A_SECOND) / width];
   // Each column has the same peaks wherever it is drawn, so that it does not flicker as it scrolls.

@@ -16,7 +16,7 @@ export class Ghost extends Group {
     this.visible = false;
   }
 
-  /** From the character, towards the viewer's left. */
+  /** The ghost's offset from the character, towards the viewer's left. */
   get apart(): Vector3 {
     const { azimuth } = this.studio.stage;
     return new Vector3(Math.sin(azimuth), -Math.cos(azimuth)).setLength(this.beside ? APART : 0);

@@ -10,7 +10,7 @@ import { LineOfAction } from "./line-of-action";
 import { ReductionPanel } from "./panels";
 import { clipResult } from "./state";
 
-/** Reducing a clip or a take to a few keys. */
+/** The mode in which a clip or a take is reduced to a few keys. */
 export function clipMode(studio: Studio): Mode {
   const { connection, character, stage } = studio;
   const [ghost, line, original] = [new Ghost(studio), new LineOfAction(character), signal("Off")];

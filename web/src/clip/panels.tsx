@@ -133,7 +133,7 @@ function SourcePanel() {
   const close = <Button icon="close" label="Close the clip" act={() => edit("stop")} />;
   if (!clipResult.value) return <Panel id="source" title="Clip" aside={close} />;
   const { name, duration, report, clips } = clipResult.value;
-  // By number where a name is taken twice; the first needs none.
+  // A clip is chosen by name, or by number if its name repeats. The first one is the default.
   const options = clips.map(
     (one, at): Option => [at ? (clips.indexOf(one) < at ? `${at + 1}` : one) : "", one],
   );
@@ -143,7 +143,7 @@ function SourcePanel() {
     report.t_pose && "Calibration T-pose dropped",
     report.root && `Root ${report.root}`,
   ];
-  // The chooser says as much as the note that lists the clips.
+  // Leave out the note that lists the clips, since the drop-down list shows them.
   const notes: string[] = report.notes.filter(
     (note: string) => !note.startsWith(`It has ${clips.length} clips`),
   );
@@ -185,7 +185,7 @@ function SourcePanel() {
   );
 }
 
-/** These choices change the keys too, so the stage always plays what would be exported. */
+/** The export's settings. They affect the keys too, so the stage plays what would be exported. */
 function ExportPanel() {
   const [{ format, curves }, [naming, field]] = [
     clipSettings.value,

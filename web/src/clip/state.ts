@@ -3,7 +3,7 @@ import { type Arguments, latest } from "../editor";
 
 export type ClipSettings = Required<Arguments<"adjust_clip">>;
 
-// The clip is told again at each step of its progress, with a result that has not changed.
+// Each step of progress repeats the result, so views follow its revision and not the object.
 const revision = computed(
   () => latest.clip?.result && `${latest.clip.revision} ${latest.clip.result.name}`,
 );

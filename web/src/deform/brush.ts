@@ -9,7 +9,7 @@ import { active, bend, type Layer } from "./state";
 
 export type Tool = "move" | "brush" | "box";
 
-/** Its radius is in pixels. */
+/** The paint tool's settings. The radius is in pixels. */
 export const brush = signal({
   tool: "move" as Tool,
   layer: "handle" as Layer,
@@ -25,13 +25,13 @@ const DEPTH = 2.5; // how far behind the nearest vertex the brush reaches, in it
 interface Stroke {
   dab: Dab;
   chosen: Uint8Array;
-  /** Each vertex's pixel and its distance. */
+  /** Three numbers a vertex: its pixel's x and y, and its depth. */
   seen: Float32Array;
   start: Vector2;
   last: Vector2;
 }
 
-/** Painting on the mesh. The brush takes what is in front, and the box all that is behind it too. */
+/** Paints on the mesh. The brush paints only the near side, and the box paints right through. */
 export class Brush {
   readonly outline = el("i", "brush");
   private stroke?: Stroke;
@@ -43,7 +43,7 @@ export class Brush {
   ) {}
 
   listen(signal: AbortSignal): void {
-    // Before the camera's controls hear of it.
+    // Capture the press before the camera's controls get it.
     addEventListener("pointerdown", (event) => this.begin(event), { signal, capture: true });
     addEventListener("pointermove", (event) => this.move(event), { signal });
     addEventListener("pointerup", () => this.end(true), { signal });
@@ -114,7 +114,7 @@ export class Brush {
     [stroke.last, this.dirty] = [pixel, true];
   }
 
-  /** Whether it met the mesh. */
+  /** Adds the vertices under the brush to the stroke, and gives whether there were any. */
   private daub({ seen, chosen }: Stroke, { x, y }: Vector2): boolean {
     const under: number[] = [];
     let nearest = 0;
@@ -131,7 +131,9 @@ export class Brush {
     return under.length > 0;
   }
 
-  /** In plain numbers: a heavy mesh would spend most of its time in vectors' methods. */
+  /**
+   * Projects every vertex to a pixel and a depth. Plain numbers are far faster than vectors here.
+   */
   private projected(): Float32Array {
     const [{ camera }, { shape, count }] = [this.stage, this.model];
     const seen = new Float32Array(3 * count);

@@ -19,7 +19,7 @@ interface Drag {
   moved?: boolean;
 }
 
-/** A knob on each handle to drag it by, and rings round the active one to turn it by. */
+/** A knob that moves each of the mesh's handles, and rings that rotate the active one. */
 export class Gizmo {
   readonly element = el("div", "handles");
   drag?: Drag;
@@ -74,7 +74,7 @@ export class Gizmo {
     return knob;
   }
 
-  /** A line that shows, and a wider one that takes the pointer. */
+  /** A ring's two paths: a wide, invisible one that takes the pointer, and a visible one. */
   private ring(axis: Vector3, index: number): SVGElement[] {
     const grip = svg("path", "grip");
     grip.onpointerdown = (event) =>

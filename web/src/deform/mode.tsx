@@ -19,10 +19,10 @@ import { ExportPanel, MeshPanel, TargetPanel, ToolPanels } from "./panels";
 import { active, deformation, deformer, handles } from "./state";
 
 const [FAR, CLOSE] = [new Color(NIGHT), new Color(0x14452c)];
-const MARKER = 0.06; // a hand's, in metres
+const MARKER = 0.06; // the radius of a hand's grab marker, in metres
 const THREE_QUARTERS = 0.75; // radians round from the front
 
-/** Bending a mesh that has no rig. */
+/** The Bend tool, which deforms a mesh that has no rig. */
 export function deformMode({ stage, character }: Studio): Mode {
   const [gizmo, painter] = [new Gizmo(new Lens(stage)), new Brush(stage, model)];
   const hands = SIDES.map((side) => new PointerModel(side));

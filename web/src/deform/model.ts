@@ -12,7 +12,7 @@ const BARE = new THREE.MeshStandardMaterial({ ...SURFACE, color: CLAY });
 
 /** The mesh and its target's dots. It fetches a shape only when there is a newer one. */
 export class MeshModel extends THREE.Group {
-  /** Six numbers a vertex: its place, then its normal. */
+  /** Six numbers a vertex: its position, then its normal. */
   shape = new Float32Array();
   marks: Int8Array = new Int8Array();
   private readonly surface = new THREE.Mesh(new THREE.BufferGeometry(), PAINTED);
@@ -54,13 +54,13 @@ export class MeshModel extends THREE.Group {
     this.busy = false;
   }
 
-  /** For a video: without its paint and its target. */
+  /** Hides the paint and the target, for a video. */
   showPlain(plain: boolean): void {
     this.surface.material = plain ? BARE : PAINTED;
     this.dots.visible = !plain && Boolean(this.had?.target);
   }
 
-  /** Until the graph has had its say. */
+  /** Shows these marks ahead of the graph's answer, which replaces them. */
   assume(marks: Int8Array): void {
     [this.marks, this.assumed] = [marks, true];
   }

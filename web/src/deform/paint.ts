@@ -1,3 +1,4 @@
+// The marks that are painted on a mesh's vertices, and their colours.
 import { Color } from "three";
 import type { Layer } from "./state";
 
@@ -16,7 +17,7 @@ const HANDLES = [
 export const [CLAY, OUTSIDE, HARD, SOFT] = ["#cdbfa9", "#55515c", "#7d5236", "#f3b9b2"].map(
   (one) => new Color(one),
 );
-const STEPS = 10; // of stiffness, to a factor of ten
+const STEPS = 10; // marks of stiffness for each factor of ten
 
 export const handleColour = (handle: number): string => HANDLES[handle - 1];
 
@@ -27,7 +28,10 @@ export interface Dab {
   erase: boolean;
 }
 
-/** The graph's three rows of marks, or none if they are another mesh's. */
+/**
+ * Unpacks the graph's marks: three rows (handle, region, stiffness) of one byte a vertex. Marks
+ * that do not fit this mesh give blank rows.
+ */
 export async function unpackMarks(packed: string, count: number): Promise<Int8Array> {
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
@@ -43,7 +47,7 @@ export function packMask(chosen: Uint8Array): string {
   return btoa(Array.from(bits, (byte) => String.fromCharCode(byte)).join(""));
 }
 
-/** As the graph will do it. */
+/** The marks after a stroke over the chosen vertices, as the graph will compute them. */
 export function painted(marks: Int8Array, chosen: Uint8Array, dab: Dab): Int8Array {
   const [row, mark] = {
     fixed: [0, FIXED],

@@ -186,7 +186,7 @@ export function MeshPanel() {
   );
 }
 
-/** The paper's task: a shape to aim for, and how long that took. */
+/** The paper's task of matching a target shape, with the time that it takes. */
 export function TargetPanel() {
   const { trial, shown } = deformer.value;
   return (

@@ -15,7 +15,7 @@ const REFUSALS: Record<string, string> = {
   OverconstrainedError: "That camera is not plugged in.",
 };
 
-/** One solution in a worker. It takes a picture only when it is free, so that none waits. */
+/** Runs one MediaPipe model in a worker. Pictures that come while it is busy are dropped. */
 class Tracker {
   readonly found = signal<SeenHand[] | undefined>(undefined); // until its first answer
   private worker?: Worker;
@@ -31,7 +31,8 @@ class Tracker {
     this.busy = true;
     this.worker ??= this.start();
     const worker = this.worker;
-    const picture = await createImageBitmap(video).catch(() => undefined); // as it is switched off
+    // Fails as the camera stops.
+    const picture = await createImageBitmap(video).catch(() => undefined);
     if (picture) worker.postMessage(picture, [picture]);
     else this.busy = false;
   }
@@ -73,12 +74,12 @@ export const face = new Tracker("face_mesh", ([found]) => {
   rest &&= !found;
 });
 
-/** The next pictures are of the face at rest. */
+/** Takes the next pictures as the face at rest. */
 export function calibrateFace(): void {
   rest = true;
 }
 
-/** Its level, as in the diagnostics, and what to tell the user. */
+/** The camera's status: a level, as in ROS diagnostics, and a message for the user. */
 export const cameraState = computed((): [level: number, message: string] => {
   if (!cameraOn.value) return problem.value ? [2, problem.value] : [0, ""];
   if (!isOpen.value) return [1, "Waiting for the camera"];

@@ -11,7 +11,7 @@ const scope = self as unknown as { Hands: typeof Hands; FaceMesh: typeof FaceMes
 const locateFile = (file: string) => `/static/mediapipe/${file}`;
 const answer = (message: Answer) => postMessage(message);
 
-/** The solutions work only in a page, of which they use a canvas and script elements. */
+/** Fakes the canvas and script elements that MediaPipe needs, which a worker lacks. */
 function imitatePage(): void {
   class Script extends EventTarget {
     src = "";
@@ -29,7 +29,7 @@ function imitatePage(): void {
   Object.assign(self, { window: self, document });
 }
 
-/** Without a graphics card, a network runs many times faster on the processor than in WebGL. */
+/** Whether WebGL is done in software, in which case MediaPipe's CPU path is far faster. */
 function lacksGraphicsCard(): boolean {
   const gl = new OffscreenCanvas(1, 1).getContext("webgl2");
   if (!gl) throw new Error("this browser has no WebGL 2 in a worker");
@@ -64,7 +64,7 @@ function open(name: Solution): Hands | FaceMesh {
   hands.onResults(({ multiHandLandmarks = [], multiHandedness, image }) => {
     found = multiHandLandmarks.map((points, at) => {
       const { label, score } = multiHandedness[at];
-      // It names the sides as in a mirror.
+      // MediaPipe names the sides as seen in a mirror.
       return { rightness: (2 * score - 1) * (label === "Left" ? 1 : -1), points: inPixels(points) };
     });
     (image as ImageBitmap).close();

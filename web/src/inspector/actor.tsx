@@ -1,3 +1,4 @@
+// The inspector's panel for an actor.
 import {
   type Arguments,
   actorOf,
@@ -35,7 +36,7 @@ import type { Option } from "../ui/menu";
 
 type Place = Arguments<"shot/place">;
 
-/** What can be added to an actor's tracks. */
+/** The menu of what can be added to an actor's tracks. */
 export function addItems({ id }: Actor): Item[] {
   const actor = `${id}`;
   const takes = latest.project?.takes.toReversed() ?? [];
@@ -117,7 +118,7 @@ async function moveToView(actor: Actor): Promise<void> {
   if (moved) cast.through.value = actor.id;
 }
 
-/** Its placement; or once it has keys, where it is at the playhead. */
+/** The fields of an actor's placement or, once it has keys, of its transform at the playhead. */
 function PlaceFields({ actor }: { actor: Actor }) {
   const key = isKeyed(actor);
   const place = key ? placementOf(cast.placeOf(actor)) : actor.placement;

@@ -1,4 +1,4 @@
-// Cleaning the selected strip up over a range and some parts, and the faults found in it.
+// The inspector's panel for cleaning up a strip, with the faults that were found in it.
 import { useSignal } from "@preact/signals";
 import { edit, latest } from "../editor";
 import type { Strip } from "../generated";

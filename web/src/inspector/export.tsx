@@ -16,7 +16,7 @@ interface Field<T> {
   set(value: T): unknown;
 }
 
-/** Of an exported animation, among those that its model has already. */
+/** The controls that name an exported animation, and drop the model's own animations. */
 export const Naming = ({ name, only }: { name: Field<string>; only: Field<boolean> }) => (
   <Row label="Name">
     <div class="group naming">

@@ -1,4 +1,4 @@
-// The lead's face. Its sliders hold the live face, and key the shot while that plays it.
+// The panel for the lead's face. Its sliders set the live face, or key it while the shot plays.
 import { computed, signal, useSignal } from "@preact/signals";
 import { listen, listening, microphoneProblem, stopListening } from "../audio/microphone";
 import { track } from "../audio/soundtrack";
@@ -35,7 +35,7 @@ const has = (channel: string) => Object.hasOwn(face.value?.links ?? {}, channel)
 const titleOf = (name: string) =>
   Object.hasOwn(TITLES, name) ? TITLES[name] : EMOTIONS.includes(name) ? capitalised(name) : name;
 
-/** The standard channels that work on it, and then its own morph targets. */
+/** The face's channels by group: the standard ones that it has, and then its own morph targets. */
 const groups = computed((): [string, string[]][] => {
   const standard = [...EMOTIONS, ...EYES, ...MOUTH];
   const own = Object.entries(face.value?.shapes ?? {}).flatMap(([name, { morphs }]) =>
@@ -66,7 +66,7 @@ const trigger = (channel: string) => call("face_controller/trigger", { channel }
 addShortcuts("Face", () => channels.value.length > 0, [
   [["Alt+1", "Alt+9"], "Expressions, on and off"],
 ]);
-// By the key's place, since Alt changes what it types.
+// Go by the key's position, since Alt changes what it types.
 addEventListener("keydown", (event) => {
   const channel = latest.face?.keys[Number(event.code.match(/^Digit([1-9])$/)?.[1]) - 1];
   if (!channel || !event.altKey || event.ctrlKey || event.metaKey || !isForPage(event)) return;

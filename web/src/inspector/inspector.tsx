@@ -1,4 +1,4 @@
-// The inspector: all that can be set of whatever is selected.
+// The inspector, which shows the settings of whatever is selected.
 import { NamedClips } from "../clip/named";
 import { ClipPanels } from "../clip/panels";
 import {
@@ -53,7 +53,7 @@ function subject({ kind, id }: Partial<Inspected> = {}) {
   return <ActorPanel key={actor.value.id} actor={actor.value} />;
 }
 
-// Closed, it scrolls with the rest and takes none of its room. Open, it works during a take too.
+// Closed, the face panel scrolls with the inspector. Open, it is outside, so it works in a take.
 const hasFace = () => !(bending.value || clipOpen.value);
 
 export const Inspector = () => (
@@ -71,7 +71,7 @@ export const Inspector = () => (
   </>
 );
 
-/** An actor is deleted only by its button, since a key is so easily pressed by mistake. */
+/** Deletes what is inspected, but never an actor: a key is too easily pressed by mistake. */
 export function deleteInspected({ kind, id }: Partial<Inspected> = {}) {
   if (kind === "track") return edit("shot/delete_track", { track: `${id}` });
   if (kind === "constraint") return edit("shot/delete_constraint", { constraint: id });

@@ -25,7 +25,7 @@ import { running } from "../timeline/playhead";
 import { Button, type Item, MenuButton, stepThrough } from "../ui/controls";
 import { timecode } from "../ui/words";
 
-// Once it has been needed it stays, or the takes would jump at each Play.
+// Once shown, the shot's rows stay, or the takes would jump at each Play.
 const needed = signal(false);
 effect(() => {
   if (showing.value === "shot" || actors.value.length > 1 || (latest.shot?.shots.length ?? 0) > 1)
@@ -123,7 +123,7 @@ function TakeRow({ take, newest }: { take: Take; newest: boolean }) {
     take.trim && "trimmed",
     timecode(last - first),
   ];
-  // Only for a new one: a row that is being clicked must keep still.
+  // Scroll only to a new take, since a row that is being clicked must keep still.
   useEffect(() => void (newest && row.current?.scrollIntoView({ block: "nearest" })), []);
   return (
     <li ref={row} class="group">

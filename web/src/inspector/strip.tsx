@@ -124,7 +124,7 @@ export function TrackPanel({ track }: { track: Track }) {
       act={() => edit("shot/delete_track", { track: `${id}` })}
     />
   );
-  // All of it, or else some parts: choosing one takes the whole away.
+  // A track covers the whole body or some parts, so choosing either drops the other.
   const mask = (chosen: string[]) => {
     const some = chosen.filter((one) => one !== "body");
     return commit({

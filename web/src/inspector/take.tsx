@@ -14,7 +14,7 @@ const BLENDS = numbers([0.1, 0.25, 0.5, 1, 2], " s");
 export const trimOf = (take: Take): [number, number] =>
   take.trim ?? [0, (take.end - take.start) / 1e9];
 
-/** Plays it over and over, or pauses it. */
+/** Plays a take in a loop, or pauses it. */
 export const toggleTake = ({ id }: Take) =>
   shownTake.value?.id === id ? togglePlaying() : edit("play", { take: `${id}`, loop: true });
 

@@ -5,7 +5,7 @@ import { el, setPressed } from "../ui/dom";
 
 const SPEED = 14; // per second
 
-/** A virtual finger. A leg's is extended while its key is held, and the others' keys latch. */
+/** A virtual finger and its key. A leg's finger extends while the key is held; others toggle. */
 export class FingerKey {
   private readonly label = el("span");
   readonly element = el("button", "", this.label);

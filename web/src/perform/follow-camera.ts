@@ -10,12 +10,16 @@ const TWIST = 0.25; // radians that hips turn over planted feet
 
 export const wrapped = (angle: number) => Math.atan2(Math.sin(angle), Math.cos(angle));
 
-/** Where it is on the floor, from its own place on the stage, and which way it faces. */
+/**
+ * A character's position on the floor, relative to its rest position, and its heading in radians. A
+ * small twist of the hips does not count as a heading.
+ */
 export function whereabouts(character: Character): { place: Vector3; heading: number } {
   const hips = character.joints[hipsOf(character.rig)];
   if (!hips) return { place: new Vector3(), heading: 0 };
   const rotation = hips.rotation.clone().multiply(hips.rest.rotation.clone().invert());
-  const { x, y } = new Vector3(0, 1, 0).applyQuaternion(rotation); // its left, level in a bow
+  // Its left, which stays level when it bows.
+  const { x, y } = new Vector3(0, 1, 0).applyQuaternion(rotation);
   const heading = Math.atan2(-x, y);
   return {
     place: hips.position.clone().sub(hips.rest.position).multiply(character.object.scale).setZ(0),
@@ -23,7 +27,7 @@ export function whereabouts(character: Character): { place: Vector3; heading: nu
   };
 }
 
-/** Takes the stage along with a puppet from when it first walks, live or in a take. */
+/** Makes the view follow a puppet once it has started to walk, live or in a take. */
 export class FollowCamera {
   private engaged = 0; // seconds
 

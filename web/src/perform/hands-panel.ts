@@ -68,7 +68,9 @@ export class HandsPanel {
     this.nameByTies(body, latest, scheme === TIES);
   }
 
-  /** A scheme's right hand is the body's, whichever that is. */
+  /**
+   * Labels the pads and keys by their ties. A scheme's "right" hand is the one that has the body.
+   */
   private nameByTies(body: Side, { scheme, rig }: Partial<Channels>, alone: boolean): void {
     const name = (wanted: (tie: Tie) => boolean) => workedBy(wanted, scheme, rig);
     const palm = (side: Side, moves: boolean) =>

@@ -1,7 +1,7 @@
 import type { Connection } from "../connection";
 import { button, setPressed } from "../ui/dom";
 
-/** Follow-through and breathing, on or off together. */
+/** The Life button, which switches follow-through and breathing on or off together. */
 export function lifeSwitch(connection: Connection): HTMLElement {
   const isOn = () => {
     const amounts = connection.latest.project?.settings.balance_controller;

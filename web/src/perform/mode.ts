@@ -16,11 +16,11 @@ import { liveParts, Puppeteer } from "./puppeteer";
 import { styleCard } from "./style-card";
 import { VirtualHands } from "./virtual-hands";
 
-/** Whether recording sends the puppet back to its mark: in the shot, only if the root is armed. */
+/** Whether recording sends the puppet back to its start. In the shot, its root must be armed. */
 const startsOnMark = (layering: Layering | null): boolean =>
   !layering?.armed.length || layering.armed.some((part) => /^(legs|root|body)$/.test(part));
 
-/** It gives way when the column is short of room. */
+/** Marks a button as one to hide when the column is short of room. */
 const aside = (element: HTMLElement) => Object.assign(element, { className: "aside" });
 
 /** Performing the character live, as a marionette. */
@@ -57,7 +57,7 @@ export function performMode({ connection, character, stage }: Studio): Mode {
 
   const recentre = () => {
     virtual.recentre();
-    // The hands' places become their origins, so virtual ones must be home first.
+    // Recentring takes the hands' positions as origins, so let the virtual ones get back first.
     setTimeout(() => connection.call("puppet_mapper/recentre"), virtual.active ? 500 : 0);
   };
   const buttons = el(

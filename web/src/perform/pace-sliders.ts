@@ -2,7 +2,7 @@ import type { Connection } from "../connection";
 import { el, row } from "../ui/dom";
 import { slider } from "../ui/fields";
 
-/** How the body walks by itself while both hands are on the arms. */
+/** The sliders that make the body walk by itself while both hands control the arms. */
 export function paceSliders(connection: Connection): HTMLElement {
   const [pace, turn] = ["Pace", "Turn"].map((label) => {
     const one = slider(label, [-1, 1, 0.1], () => send());

@@ -5,7 +5,7 @@ import { onScrub } from "../ui/scrub";
 const KEY_SPEED = 1.6; // pad half-widths a second
 const SPRUNG_SPEED = 5;
 
-/** Three axes from -1 to 1: x and y by dragging or by keys, and z by the wheel or by keys. */
+/** A pad with three axes from -1 to 1. A drag sets x and y, the wheel sets z, and keys set all. */
 export class Pad {
   readonly value = new Vector3();
   readonly element: HTMLElement;
@@ -15,7 +15,7 @@ export class Pad {
   private sprung = false;
   private dragged = false;
 
-  /** `keys` are key codes, in pairs of less and more, for x, y and z. */
+  /** `keys` are key codes in pairs, to decrease and to increase x, y and z. */
   constructor(
     label: string,
     hint: string,
@@ -38,7 +38,7 @@ export class Pad {
     surface.ondblclick = () => this.reset();
   }
 
-  /** `height` is where it rests. If it is `sprung`, x and y go back there when they are let go. */
+  /** Labels the pad, and sets its resting `height`. A `sprung` pad returns to rest when let go. */
   assign(label: string, height = 0, sprung = false): void {
     this.label.textContent = label;
     if (height === this.home.y && sprung === this.sprung) return;
@@ -50,7 +50,7 @@ export class Pad {
     this.value.copy(this.home);
   }
 
-  /** From where the hand settled. */
+  /** The knob's offset from its rest position. */
   get offset(): Vector3 {
     return this.value.clone().sub(this.home);
   }

@@ -17,7 +17,7 @@ export const areHandsLive = ({ transport }: Partial<Channels>): boolean =>
   /counting|recording/.test(transport.state) ||
   !!transport.layering?.armed.length;
 
-/** While a take plays, the live hands are not what moves the character. */
+/** The channels to draw the performer from: none while a take plays, as no hand moves anything. */
 export function liveParts(channels: Partial<Channels>): Partial<Channels> {
   const armed = channels.transport?.layering?.joints;
   if (armed?.length) {

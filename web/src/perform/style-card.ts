@@ -9,7 +9,7 @@ const PRESETS = ["neutral", "proud", "tired", "sneaking", "cartoon"];
 const SLIDERS = ["stride", "bounce", "lean", "swing", "stance"] as const;
 const JOBS = ["arms", "style", ...SLIDERS] as const;
 
-/** What the left hand's movement does in the walk scheme. */
+/** Describes what moving the second hand does in the walk scheme. */
 export function otherHandJob({ other_hand }: Controls): string {
   if (other_hand === "arms") return "The arms that are held";
   return other_hand === "style" ? "The style's sliders" : `Up for more ${other_hand}`;
@@ -65,7 +65,7 @@ export function styleCard(connection: Connection): HTMLElement {
     const chosen = String(settings.style ?? PRESETS[0]);
     if (chosen === shown) return;
     shown = chosen;
-    if (!PRESETS.includes(chosen)) learnt = chosen; // so that it can be gone back to
+    if (!PRESETS.includes(chosen)) learnt = chosen; // so that it stays in the list
     style.replaceChildren(...PRESETS.map((name) => new Option(capitalised(name), name)));
     if (learnt) style.add(new Option(JSON.parse(learnt).name, learnt));
     style.value = chosen;

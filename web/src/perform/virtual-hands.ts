@@ -9,7 +9,7 @@ import { areHandsLive } from "./puppeteer";
 const SEND_MS = 16;
 const NO_HANDS = "[]";
 const FLICK = 0.3; // seconds for which the hand is thrown up
-const THROW = 0.13; // and those in which it gets there, so that a crouch makes it faster
+const THROW = 0.13; // seconds that it takes to rise, so that it is faster from a crouch
 const [WALKING, RUNNING] = [0.08 / 0.12, 0.14 / 0.12]; // metres, over the pad's reach
 const AWAY = 0.6; // seconds, after which a hand that comes back is a new one
 const FREE_REACH = new Vector3(0.17, 0.125, 0.17); // metres, far enough to draw a step
@@ -66,7 +66,7 @@ export class VirtualHands {
     for (const pad of this.panel.pads) pad.reset();
   }
 
-  /** While they work something, their keys are no shortcuts. */
+  /** Handles a key. While the hands are in control, their keys are not shortcuts. */
   private onKey(event: KeyboardEvent, down: boolean): void {
     const { code, ctrlKey, metaKey, altKey } = event;
     const finger = this.panel.fingers.find(({ digit }) => code === `Digit${digit}`);
@@ -134,7 +134,10 @@ export class VirtualHands {
     this.panel.assign(scheme, latest);
   }
 
-  /** A new scheme or handedness takes the hands' places as origins, and ties their fingers' rest too. */
+  /**
+   * Withdraws the hands briefly, so that they settle again. A new scheme or handedness takes their
+   * positions as origins, and a scheme of ties takes their fingers' rest too.
+   */
   private settleAgain(always: boolean): void {
     const moved = this.panel.pads.some((pad) => pad.offset.length());
     if (always || moved) this.away = AWAY;

@@ -5,7 +5,7 @@ import type { Character } from "../scene/character";
 
 const [STEADY, FALLING] = [0x56d18b, 0xff6257];
 
-/** The centre of mass over what bears it: green while it is, and red while it is not. */
+/** Shows the centre of mass over the support polygon: green in balance, and red out of it. */
 export class PoseBalance extends Group {
   private readonly overlay = new BalanceOverlay();
 

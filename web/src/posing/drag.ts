@@ -11,17 +11,17 @@ const LEVEL = 0.5; // below this rise of the view, parts move in an upright plan
 const EDGE_ON = 0.35; // a ring that faces the viewer less than this is pushed, not circled
 const RADIANS_A_PIXEL = 0.012;
 
-/** Joints that a pointer has hold of, from its press to its release. */
+/** A drag of some joints, from a pointer's press to its release. It is sent as grabs. */
 export abstract class Drag {
-  /** Of the world: the axis that it is held to. */
+  /** The world axis that the drag is locked to, if any. */
   axis?: number;
-  /** Of the motion, that it is to change in place of making a key. */
+  /** The range of motion that the drag offsets. With none, the drag makes a key. */
   stretch = chosenStretch();
-  /** On the stage. */
+  /** Where the drag began, on the stage. */
   readonly origin: Vector3;
   protected readonly translation = new Vector3();
   protected readonly rotation = new Quaternion();
-  /** The two other axes, in place of that one. */
+  /** Whether the drag is locked to the plane across `axis`, in place of the axis itself. */
   protected across = false;
   protected pixel: Vector2;
   private readonly starts: Vector3[];
@@ -34,7 +34,7 @@ export abstract class Drag {
     readonly joints: number[],
     readonly from: Vector2,
     private readonly spot?: Spot,
-    /** Where the joint is, if the stage does not show that yet. */
+    /** The joint's position, if the stage does not show it there yet. */
     start?: Vector3,
   ) {
     this.starts = joints.map((joint) => start ?? figure.place(joint));
@@ -42,7 +42,7 @@ export abstract class Drag {
     this.pixel = from;
   }
 
-  /** A press that goes nowhere is a click, and the graph never hears of it. */
+  /** Whether the drag has moved. Until then it is a click, and the graph is not told of it. */
   get moved(): boolean {
     return this.begun;
   }
@@ -51,7 +51,8 @@ export abstract class Drag {
 
   moveTo(pixel: Vector2): void {
     if (!this.begun) this.send("down");
-    // Only a turn of the hips changes that meanwhile, and a path's point has yet to be shown.
+    // A rotation may change the body's heading, so note that first. A move reads it at its end,
+    // since the stage may not show its frame yet.
     if (this.control === "rotate") this.facing ??= intoBody(this.figure);
     this.begun = true;
     this.follow(pixel);
@@ -59,7 +60,7 @@ export abstract class Drag {
     this.send("move");
   }
 
-  /** The same axis again frees it. */
+  /** Locks the drag to an axis. Choosing the same axis again unlocks it. */
   holdTo(axis: number, across: boolean): void {
     this.axis = axis === this.axis && across === this.across ? undefined : axis;
     this.across = across;
@@ -104,7 +105,7 @@ export abstract class Drag {
   }
 }
 
-/** Carries parts across the view, and their chains follow. */
+/** Drags parts across the view, and their IK chains follow. */
 export class Move extends Drag {
   protected readonly control = "";
   private depth = 0;
@@ -138,7 +139,7 @@ export class Move extends Drag {
     this.rotation.setFromAxisAngle(this.reach(), this.twist);
   }
 
-  /** Keeps under the pointer, in the plane that lies `depth` nearer than where it began. */
+  /** The translation that follows the pointer, in a plane `depth` nearer than the drag's start. */
   private slide(pixel: Vector2, normal: Vector3, depth: number): Vector3 {
     const plane = new Plane().setFromNormalAndCoplanarPoint(normal, this.origin);
     const start = this.figure.lens.ray(this.from).ray.intersectPlane(plane, new Vector3());
@@ -149,7 +150,7 @@ export class Move extends Drag {
       : this.translation;
   }
 
-  /** About which it twists. */
+  /** The axis that the limb twists about: from its root to the dragged point. */
   private reach(): Vector3 {
     const [{ figure }, joint] = [this, this.joints[this.joints.length - 1]];
     if (!figure.parts || joint === figure.parts.hips) return AXES[2];
@@ -161,7 +162,7 @@ export class Move extends Drag {
   }
 }
 
-/** Turns joints by themselves: about a ring's axis, or else about the line of sight. */
+/** Rotates joints without IK: about a ring's axis, or else about the line of sight. */
 export class Turn extends Drag {
   ring?: Vector3;
   protected readonly control = "rotate";

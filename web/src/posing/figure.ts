@@ -6,16 +6,16 @@ import { Surface } from "./surface";
 
 const NEAR_ENOUGH = 14; // pixels from a bone, for a ray that meets no surface
 
-// A mesh has one set of tints, so all who point at a character share its surface.
+// A mesh has one set of tints, so every `Figure` of a character shares one `Surface`.
 const surfaces = new WeakMap<object, Surface>();
 
 export interface Spot {
   joint: number;
-  /** On the stage. */
+  /** The point that was hit, on the stage. */
   point: Vector3;
 }
 
-/** The character on the stage, as something to point at. */
+/** Picks and highlights the parts of the character on the stage. */
 export class Figure {
   /** Whether a finger, a toe or a tail is a part by itself. */
   smallParts = false;
@@ -50,7 +50,7 @@ export class Figure {
     );
   }
 
-  /** Small parts go with their main one, unless they are parts by themselves. */
+  /** Tints these joints. Small parts take their main part's colour, unless `smallParts` is on. */
   tint(colours: Map<number, Color>): void {
     const { parts } = this;
     const colourOf = (joint: number) =>

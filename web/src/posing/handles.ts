@@ -6,7 +6,7 @@ import type { Drag } from "./drag";
 import type { Figure } from "./figure";
 import { AXES } from "./parts";
 
-const HOLE = 0.5; // their middle is left clear, for dragging the part itself
+const HOLE = 0.5; // the rings' middle is left clear, for dragging the part itself
 const REACH = 8; // pixels from a ring
 const BELT = 0.52; // the radius of the hips' control, in metres as shown
 const WIDE_BELT = 1.3; // for a creature, whose body may be long
@@ -34,7 +34,7 @@ export class Handles {
     this.element.append(picture, this.pins, this.moveHips, this.turnHips, this.label);
   }
 
-  /** The axis of the ring that is there. */
+  /** The axis of the rotation ring under a pixel, if any. */
   ringAt(pixel: Vector2): number | undefined {
     const gaps = this.strokes.map((stroke) =>
       Math.min(...stroke.map((point) => point?.distanceTo(pixel) ?? Infinity)),
@@ -93,7 +93,7 @@ export class Handles {
     });
   }
 
-  /** The axis that a drag is held to. */
+  /** Draws the axis that a drag is locked to. */
   showGuide(drag?: Drag): void {
     const axis = drag?.axis;
     const along = (metres: number) =>

@@ -37,7 +37,7 @@ export class Manipulator {
     this.handles = new Handles(figure);
   }
 
-  /** The newest one that is under way. */
+  /** The newest drag that is under way. */
   get drag(): Drag | undefined {
     return [...this.drags].findLast(([id, drag]) => drag.moved || id === BY_KEY)?.[1];
   }
@@ -46,7 +46,7 @@ export class Manipulator {
     return this.drags.size > 0;
   }
 
-  /** Before the camera's controls do, so that a press on the character does not orbit. */
+  /** Listens ahead of the camera's controls, so that a press on the character does not orbit. */
   listen(signal: AbortSignal): void {
     const first = { capture: true, passive: false, signal };
     addEventListener("pointerdown", (event) => this.press(event), first);
@@ -63,7 +63,7 @@ export class Manipulator {
     });
   }
 
-  /** The selected parts follow the pointer until a click. False if none is selected. */
+  /** Makes the selected parts follow the pointer until a click. False if none is selected. */
   begin(Kind: typeof Move | typeof Turn): boolean {
     const joints = selected.value.slice(-MOST_AT_ONCE);
     if (!joints.length || !this.current) return false;
@@ -72,7 +72,7 @@ export class Manipulator {
     return true;
   }
 
-  /** Every key goes here while something is held. */
+  /** Takes every key while something is held, so that no shortcut acts during a drag. */
   private hearKey(event: KeyboardEvent): void {
     if (!this.busy) return;
     event.stopImmediatePropagation();
@@ -115,7 +115,7 @@ export class Manipulator {
     this.canvas.style.cursor = drag ? "grabbing" : grabbable ? "grab" : "";
   }
 
-  /** While another character loads, the one on show has joints that the graph no longer means. */
+  /** Whether the character on show is the graph's. It is not while another one loads. */
   private get current(): boolean {
     return latest.timeline?.rig === this.figure.character.rig?.id;
   }
@@ -159,7 +159,7 @@ export class Manipulator {
     return drag;
   }
 
-  /** A point of a path, unless that is over its own part. */
+  /** What is under a pixel: a motion path's point, unless its own part is there, or else a part. */
   private under(pixel: Vector2): [Spot?, Bead?] {
     const [spot, bead] = [this.figure.spotAt(pixel), this.paths.beadAt(pixel, this.figure.lens)];
     const parent = bead && this.figure.parts?.rig.joints[bead.joint].parent;

@@ -24,7 +24,7 @@ import { GrabSounds } from "./sounds";
 import { cancelFingers, held, keyFingers, keyingFingers, selected, togglePin } from "./state";
 import { Viewpoint } from "./viewpoint";
 
-/** Posing the lead on its strip of keys. */
+/** The Pose tool, which poses the lead on its strip of keys. */
 export function posingMode({ connection, stage, character }: Studio): Mode {
   const figure = new Figure(character, new Lens(stage));
   const [paths, balance] = [new MotionPaths(connection, character), new PoseBalance(character)];
@@ -117,7 +117,7 @@ export function posingMode({ connection, stage, character }: Studio): Mode {
   };
 }
 
-/** The next step for a newcomer, or what the keys do in a drag. */
+/** The advice over the stage: a newcomer's next step, or what the keys do in a drag. */
 function advice(drag: Drag | undefined, edited: boolean, played: boolean): string {
   const count = keys.value.length;
   if (drag instanceof Move)
@@ -133,7 +133,7 @@ function advice(drag: Drag | undefined, edited: boolean, played: boolean): strin
   return "Drag any part of the character. Letting go makes a key.";
 }
 
-/** Blender's, where it has one. */
+/** Adds the posing shortcuts, which follow Blender's where it has one. */
 function addPosingShortcuts(
   manipulator: Manipulator,
   viewpoint: Viewpoint,

@@ -6,7 +6,7 @@ import type { Lens } from "../scene/lens";
 import { placeWith } from "./placement";
 
 const BALL = new THREE.IcosahedronGeometry(1, 1);
-const RADII = { frame: 0.0045, key: 0.014 }; // as shown
+const RADII = { frame: 0.0045, key: 0.014 }; // in metres on the stage
 const OVER = { transparent: true, depthTest: false, toneMapped: false };
 const LINE = new THREE.LineBasicMaterial({ ...OVER, color: 0xffffff, opacity: 0.45 });
 const PAINTS = {
@@ -19,11 +19,11 @@ const REACH = 7; // pixels from a bead
 export interface Bead {
   joint: number;
   frame: number;
-  /** On the stage. */
+  /** The bead's position on the stage. */
   place: THREE.Vector3;
 }
 
-/** Where the selected joints go. The beads are frames, so their spacing shows the speed. */
+/** The paths of the selected joints. Each bead is a frame, so their spacing shows the speed. */
 export class MotionPaths extends THREE.Group {
   private shown: unknown[] = [];
   private drawn: Bead[] = []; // in the rig's world
@@ -52,7 +52,7 @@ export class MotionPaths extends THREE.Group {
     for (const path of guides.paths) this.draw(path, keys);
   }
 
-  /** The nearest. */
+  /** The bead that is nearest to a pixel, if one is within reach. */
   beadAt(pixel: THREE.Vector2, lens: Lens): Bead | undefined {
     let [found, least]: [Bead | undefined, number] = [undefined, REACH];
     for (const bead of this.visible ? this.drawn : []) {

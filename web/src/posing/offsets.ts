@@ -1,4 +1,4 @@
-// A drag on the stage that changes a stretch of the motion, and not one key.
+// Drags on the stage that offset a range of the motion, in place of making one key.
 import { Euler, MathUtils, Quaternion, Vector3 } from "three";
 import { edit } from "../editor";
 import type { Strip } from "../generated";
@@ -17,20 +17,20 @@ export interface Stretch {
   ease?: number;
 }
 
-/** Never one that is added to others, since that has no feet to keep planted. */
+/** The strip to offset at a time. An additive one never is, as it has no feet to keep planted. */
 function stripAt(seconds: number): Strip | undefined {
   return [subject.value, ...ownStrips.value.toReversed()].find(
     (one) => one && !isAdditive(one) && one.start <= seconds && seconds <= endOf(one),
   );
 }
 
-/** The timeline's range, if this moment is in it. */
+/** The timeline's range and its strip, if this time is within that range. */
 export function chosenStretch(seconds = playhead.value): Stretch | undefined {
   const [strip, span] = [stripAt(seconds), range.value];
   return strip && span && span[0] <= seconds && seconds <= span[1] ? { strip, span } : undefined;
 }
 
-/** For a point of a path. Keys that were posed get a key there instead. */
+/** The range that dragging a path's point offsets. Between posed keys there is none: it keys. */
 export function stretchAround(frame: number): Stretch | undefined {
   const seconds = keyed.value?.seconds(frame) ?? 0;
   const [strip, key] = [stripAt(seconds), keys.value.findLast((one) => one.frame <= frame)];
@@ -41,7 +41,7 @@ export function stretchAround(frame: number): Stretch | undefined {
   return chosenStretch(seconds) ?? (strip && isDense ? { strip, span, ease: FALL_OFF } : undefined);
 }
 
-/** From the world's axes to those that its body faces along. */
+/** The rotation from the world's axes to the body's, which follow its heading. */
 export function intoBody({ character, parts }: Figure): Quaternion {
   const { rotation, rest } = character.joints[parts?.hips ?? 0];
   const left = AXES[1]
@@ -50,7 +50,7 @@ export function intoBody({ character, parts }: Figure): Quaternion {
   return new Quaternion().setFromAxisAngle(AXES[2], Math.atan2(left.x, left.y));
 }
 
-/** `translation` and `rotation` are in the body's axes. */
+/** Offsets some parts over a range. `translation` and `rotation` are in the body's axes. */
 export function offset(
   { strip, span, ease }: Stretch,
   parts: string[],

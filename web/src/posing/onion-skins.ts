@@ -9,10 +9,10 @@ import { placeWith } from "./placement";
 const PAINTS = { before: [0x56d18b, 0x1d6b42], after: [0xb48cff, 0x503696] };
 const OPACITIES = [0.34, 0.15];
 
-/** How many on each side, from 0 to 2. */
+/** How many onion skins are shown on each side of the playhead, from 0 to 2. */
 export const onionDepth = signal(1);
 
-/** The nearest keys as ghosts: green before the cursor, and violet after it. */
+/** The nearest keys as ghosts: green before the playhead, and violet after it. */
 export class OnionSkins extends Group {
   private readonly ghosts = { before: [] as Character[], after: [] as Character[] };
 
@@ -48,7 +48,10 @@ export class OnionSkins extends Group {
   }
 }
 
-/** Drawn as if farther off, so that it never smears the character. Two eyes would see the trick. */
+/**
+ * Makes a material draw as if farther off, so that a ghost never covers the character. This is off
+ * in a headset, where stereo vision would show it.
+ */
 function keptBehind(paint: Material): Material {
   const farther = { value: 1 };
   paint.onBeforeRender = ({ xr }) => Object.assign(farther, { value: xr.isPresenting ? 1 : 1.4 });

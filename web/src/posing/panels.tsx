@@ -104,7 +104,7 @@ export function PartPanel({
 
 const handInView = computed(() => Boolean(latest.hands?.length));
 
-/** As in the graph, it starts again whenever no hand is in view. */
+/** The countdown to keying fingers. Like the graph's, it restarts whenever no hand is in view. */
 const FingerCountdown = () => (
   <>
     <Hint>{handInView.value ? "Hold the shape…" : "Show a hand to the sensor."}</Hint>
@@ -193,7 +193,7 @@ export function PosePanel() {
   );
 }
 
-/** The strip of keys that is posed: its length and rate, and whose they are. */
+/** The length and frame rate of the strip of keys, and which character they were posed on. */
 export function KeysPanel() {
   const [{ fps = 24, length = 0, rig } = {}, stretch] = [latest.timeline, useSignal(false)];
   const others = latest.project?.posed.filter((one) => one.rig !== rig) ?? [];

@@ -16,7 +16,7 @@ export const AXES = [new Vector3(1, 0, 0), new Vector3(0, 1, 0), new Vector3(0, 
 /** A character's joints, as the parts that an animator knows. */
 export class Parts {
   readonly hips: number;
-  /** Those that hang from the hips, and so can be posed. */
+  /** The joints that can be posed: the hips and all below them. */
   readonly all: Set<number>;
 
   constructor(
@@ -27,12 +27,12 @@ export class Parts {
     this.all = new Set(movingJoints(rig));
   }
 
-  /** Every joint of a creature is. */
+  /** Whether a joint is a main part, unlike a finger or a toe. A creature's joints all are. */
   isMain(joint: number): boolean {
     return this.rig.problem ? this.all.has(joint) : MAIN.test(this.role(joint));
   }
 
-  /** The hand of a finger, the head of a lock of hair. */
+  /** The main part that a joint belongs to, such as a finger's hand or a lock of hair's head. */
   main(joint: number): number {
     const { parent } = this.rig.joints[joint];
     return this.isMain(joint) || parent < 0 ? joint : this.main(parent);
@@ -43,7 +43,7 @@ export class Parts {
     return words ? capitalised(words) : (this.rig.joints[joint]?.name ?? "");
   }
 
-  /** From where the chain that carries it starts. */
+  /** The joint at the root of the chain that moves this one. */
   root(joint: number): number {
     const [, side, kind] = this.role(joint).match(/^(left|right)(.*)/) ?? [];
     if (/Arm|Hand/.test(kind)) return this.find(`${side}UpperArm`);
@@ -51,7 +51,10 @@ export class Parts {
     return joint === this.hips ? joint : this.rig.joints[joint].parent;
   }
 
-  /** Three axes that turn with it. At rest they are the world's, but for one along a limb's bone. */
+  /**
+   * The axes of a joint's rotation rings, which rotate with it. At rest they are the world's,
+   * except that one lies along a limb's bone.
+   */
   axes(joint: number): Vector3[] {
     const { rest, rotation } = this.character.joints[joint];
     const fromRest = rotation.clone().multiply(rest.rotation.clone().invert());

@@ -8,7 +8,7 @@ import { placeWith } from "./placement";
 
 const JOINTS = 26;
 const [WRIST, KNUCKLE] = [1, 12];
-const MARKER = 0.06; // its radius as shown, in metres
+const MARKER = 0.06; // the grab marker's radius, in metres on the stage
 const UP = new THREE.Vector3(0, 1, 0);
 const BALL = new THREE.SphereGeometry(1, 16, 10);
 const ROD = new THREE.CylinderGeometry(0.7, 0.7, 1, 8, 1, true).translate(0, 0.5, 0);
@@ -59,7 +59,7 @@ export class PointerModel extends THREE.Group {
     this.add(this.balls, this.rods, this.marker, this.tip);
   }
 
-  /** The marker swells as the fingers close, to `radius` when they hold. */
+  /** Shows a tracked hand. Its marker grows as the fingers close, up to `radius` when they hold. */
   show({ joints, point, spot, closed, holding, lost }: Pointer, radius: number): void {
     const places = joints.map((joint) => joint && new THREE.Vector3(...joint));
     const [wrist, knuckle] = [places[WRIST], places[KNUCKLE]];

@@ -11,7 +11,7 @@ export class GrabSounds {
 
   constructor() {
     holders.subscribe((all) => {
-      // A mouse or a touch can feel its own press.
+      // A mouse or a touch needs no sound to confirm its press.
       const clients = all.map(({ client }) => client);
       const held = new Set(clients.filter((client) => !client.includes("/pointer")));
       if ([...held].some((client) => !this.held.has(client))) this.play("grab");

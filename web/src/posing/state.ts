@@ -1,4 +1,4 @@
-// What the editor says of posing. Joints are indices into the lead's rig.
+// The editor's posing state. Joints are indices into the lead's rig.
 import { computed } from "@preact/signals";
 import { edit, latest } from "../editor";
 
@@ -14,7 +14,7 @@ export const FINGER_DELAY = 3; // seconds
 export const named = (joints: number[]) => joints.map((joint) => `#${joint}`);
 export const selectParts = (joints: number[]) => edit("timeline/select", { parts: named(joints) });
 export const togglePin = () => edit("timeline/pin", { pinned: !allPinned.value });
-/** After a countdown in which the character's fingers show the tracked hand's; or during it, at once. */
+/** Starts a countdown to keying the fingers from a tracked hand, or keys at once during one. */
 export const keyFingers = () =>
   edit("timeline/fingers", { delay: keyingFingers.value ? 0 : FINGER_DELAY });
 export const cancelFingers = () => edit("timeline/fingers", { cancel: true });

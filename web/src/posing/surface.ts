@@ -5,7 +5,7 @@ import { heaviestBone } from "../scene/skin-weights";
 const EITHER_SIDE = new THREE.MeshBasicMaterial({ side: THREE.DoubleSide });
 const TOON_OUTPUT = /gl_FragColor = vec4\( col, diffuseColor.a \);\s*postCorrection\(\);\s*}\s*$/;
 
-/** How much of the tints shows: none in a video. */
+/** The strength of all tints, which is 0 while a video is saved. */
 export const TINTING = { value: 1 };
 
 interface Piece {
@@ -14,8 +14,8 @@ interface Piece {
 }
 
 /**
- * A character's surface, by joint: which is under a ray, and a tint for each.
- * Rays meet rigid pieces that move with the bones, since skinning every triangle would take frames.
+ * Finds which joint's surface is under a ray, and tints each joint's surface. Rays hit rigid pieces
+ * that move with the bones, since skinning every triangle would be too slow.
  */
 export class Surface {
   private readonly pieces: Piece[] = [];
@@ -62,7 +62,7 @@ export class Surface {
       .sort((a, b) => a.distance - b.distance)[0];
   }
 
-  /** By joint. The brighter a colour is, the more of it shows. */
+  /** Tints each joint's surface. The brighter a colour is, the more of it shows. */
   tint(colours: (THREE.Color | undefined)[]): void {
     const wanted = colours.map((colour) => colour?.getHex()).join();
     if (wanted === this.shown) return;
@@ -77,7 +77,7 @@ export class Surface {
   }
 }
 
-/** Their corners' coordinates, by the bone that most of the corners have. */
+/** Groups a mesh's triangles by the bone that most of their corners follow, as coordinates. */
 function triangles({ index, attributes }: THREE.BufferGeometry, slots: Int32Array) {
   const groups = new Map<number, number[]>();
   const { position } = attributes;

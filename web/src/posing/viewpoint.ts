@@ -39,7 +39,7 @@ export class Viewpoint {
     this.stage.lookFrom(this.stage.azimuth);
   }
 
-  /** Moves in close, and orbits about it from then on. */
+  /** Moves the camera close to a joint, and orbits about that joint from then on. */
   closeOn(joint: number): void {
     const [{ camera, controls }, place] = [this.stage, this.figure.place(joint)];
     camera.position.sub(controls.target).setLength(2).add(place);

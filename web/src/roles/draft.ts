@@ -7,10 +7,10 @@ import { opposite } from "./words";
 const same = (a: Picks, b: Picks) =>
   Object.keys({ ...a, ...b }).every((role) => a[role] === b[role]);
 
-/** The picks for the character on stage. Until they are saved, only this browser has them. */
+/** The roles that the user has picked for the character. Only this browser has them until saved. */
 export class Draft {
   picks: Picks = {};
-  /** Of the picks, or of those just before while `waiting`. */
+  /** The graph's review of the picks. While `waiting`, it is of the previous picks. */
   review?: Review;
   waiting = false;
   mirror = true;
@@ -27,7 +27,7 @@ export class Draft {
     return !same(this.picks, this.saved);
   }
 
-  /** With any picks that were left unsaved on this rig. */
+  /** Starts on a rig, with any picks that were left unsaved for it. */
   async open(rig: number): Promise<void> {
     [this.rig, this.review, this.earlier, this.later] = [rig, undefined, [], []];
     this.picks = this.saved = {};
@@ -38,7 +38,7 @@ export class Draft {
     else this.onChange();
   }
 
-  /** With no joint, the role goes back to automatic. */
+  /** Gives a role to a joint. With no joint, the role is found automatically again. */
   pick(role: string, joint?: number): void {
     const [picks, joints] = [{ ...this.picks }, this.review?.joints ?? []];
     const give = (to: string, name?: string) => {
@@ -57,7 +57,7 @@ export class Draft {
     this.change(this.saved);
   }
 
-  /** Through the unsaved picks; false if there are no more that way. */
+  /** Undoes or redoes an unsaved pick, and gives false if there is none. */
   step(verb: "undo" | "redo"): boolean {
     const [from, to] = verb === "undo" ? [this.earlier, this.later] : [this.later, this.earlier];
     const picks = from.pop() ?? (verb === "undo" && this.unsaved ? this.saved : undefined);
@@ -73,7 +73,7 @@ export class Draft {
     this.connection.call("keyframe_recorder/correct_roles", { roles });
   }
 
-  /** The project has them. */
+  /** Removes the picks from this browser's storage, once the project has them. */
   forget(): void {
     localStorage.removeItem(this.key);
   }
@@ -94,7 +94,7 @@ export class Draft {
     if (await this.ask(picks)) this.onChange();
   }
 
-  /** False if it failed, or another was asked for in the meantime. */
+  /** Fetches a review of the picks. Gives false if that failed, or a later request overtook it. */
   private async ask(picks: Picks | null): Promise<boolean> {
     const turn = ++this.asked;
     this.waiting = true;

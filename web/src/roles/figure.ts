@@ -10,7 +10,7 @@ const [WIDTH, HEIGHT] = [238, 396];
 const REQUIRED = /^(hips|spine|head)$|(Arm|Hand|Leg|Foot)$/;
 const BONES = ["Proximal", "Intermediate", "Distal"];
 
-/** Lines of roles, as on a character that faces the viewer. Across is in pixels from the middle. */
+/** The chains of roles in a figure that faces the viewer, in pixels from its top centre. */
 function lines(): Spot[][] {
   const trunk = ["hips", "spine", "chest", "upperChest", "neck", "jaw", "head"].map(
     (role, at): Spot => [role, 0, 162 - 23 * at],
@@ -42,7 +42,7 @@ function lines(): Spot[][] {
   return [trunk, ...limbs];
 }
 
-/** How a role stands: its mark's class, and the words for it. */
+/** A role's status: the CSS class of its mark, and its joint's name or why it has none. */
 export function standing({ review, picks }: Draft, role: string): [kind: string, words: string] {
   const [joint, doubt] = [review?.roles[role], review?.doubts[role]];
   const name = picks[role] ?? review?.joints[joint ?? -1]?.name;
@@ -52,7 +52,7 @@ export function standing({ review, picks }: Draft, role: string): [kind: string,
   return REQUIRED.test(role) ? ["missing", "Missing"] : ["unused", "Not used"];
 }
 
-/** A button for each role. */
+/** A stick figure with a button for each role. */
 export class RoleFigure {
   readonly element = el("div", "role-figure");
   private readonly marks = new Map<string, HTMLElement>();

@@ -32,7 +32,7 @@ export class JointList {
     };
   }
 
-  /** The one that is highlighted, or -1. */
+  /** The highlighted joint, or -1. */
   get joint(): number {
     return this.list.value ? Number(this.list.value) : -1;
   }
@@ -43,7 +43,7 @@ export class JointList {
     this.fill();
   }
 
-  /** Ready for typing. */
+  /** Clears the search and gives it the focus. */
   begin(): void {
     this.search.value = "";
     this.fill();

@@ -6,13 +6,13 @@ import type { Stage } from "../scene/stage";
 import { button, el } from "../ui/dom";
 
 const CLICK = 4; // pixels; farther, and it was a drag of the view
-const [REACH, TOGETHER] = [12, 4]; // pixels from the pointer, and between joints that hide another
+const [REACH, TOGETHER] = [12, 4]; // pixels: to hit a joint, and for two joints to overlap
 const MOST_NAMED = 6;
 
-/** The file's joints, drawn over the character at rest, to point at. */
+/** Draws the file's joints over the character at rest, so that one can be clicked. */
 export class Markers {
   joints: FileJoint[] = [];
-  /** The joint of the chosen role, and the one that the list is on. */
+  /** The joint of the chosen role, and the joint that is highlighted in the list. */
   marked = { chosen: -1, listed: -1 };
   private readonly sheet = el("canvas", "joint-markers");
   private readonly label = el("output", "label joint-names");
@@ -96,7 +96,7 @@ export class Markers {
     dots([...aimed, marked.listed], "#f0b45f", 5);
   }
 
-  /** The nearest joint, and those that it hides. */
+  /** The joint nearest to the pointer, with any that it overlaps. */
   private under(pointer: Vector2): number[] {
     const gaps = this.pixels.map((pixel) => pixel.distanceTo(pointer));
     const least = Math.min(...gaps);

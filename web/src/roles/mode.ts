@@ -18,7 +18,7 @@ const FINGER = /^(left|right)(?:Thumb|Index|Middle|Ring|Little)/;
 const KINDS = ["found", "picked", "doubtful", "missing"];
 const CLOSER = 1.25;
 
-/** Correcting the character's roles: click a role, then a joint. */
+/** The mode in which a character's roles are corrected: click a role, and then a joint. */
 export class RolesMode implements Mode {
   readonly name = "roles";
   readonly tools: HTMLElement[];
@@ -149,7 +149,7 @@ export class RolesMode implements Mode {
     ];
   }
 
-  /** The search field has the focus between picks. While it is empty, it has no text to undo. */
+  /** Lets shortcuts through from the search field, which keeps the focus, while it is empty. */
   private hearKey(event: KeyboardEvent): void {
     const isSearching = isTyping(event) && event.target === this.joints.search;
     if (isSearching && (event.key === "Escape" || !this.joints.search.value))
@@ -165,7 +165,7 @@ export class RolesMode implements Mode {
     if (before !== after) this.lookAtHand(after);
   }
 
-  /** From above and outside, since fingers hide each other from the front. With no side, at the whole body. */
+  /** Looks at a hand from above, as fingers hide each other from the front; or else at the body. */
   private lookAtHand(side?: string): void {
     const { stage } = this.studio;
     const hand = this.draft.review?.roles[`${side}Hand`] ?? -1;
@@ -228,7 +228,7 @@ export class RolesMode implements Mode {
 
   private async tryOut(review: Review): Promise<void> {
     this.shown = review;
-    // Picks that make no character leave the last one standing.
+    // If the picks make no valid rig, keep showing the last one.
     const rig = review.rig ?? (this.overlay.visible ? null : this.studio.connection.latest.rig);
     this.trial.stop();
     try {
@@ -239,12 +239,12 @@ export class RolesMode implements Mode {
     if (review !== this.shown) return;
     const side = this.overlay.visible ? undefined : this.role.match(FINGER)?.[1];
     this.overlay.visible = true;
-    if (side) this.lookAtHand(side); // it was chosen before the character had come
+    if (side) this.lookAtHand(side); // the role was chosen before the character had loaded
     if (review.rig && this.tried) this.trial.play(this.tried);
   }
 }
 
-/** Without the advice to write a role map. */
+/** A problem's text without its advice to write a role map, which this editor replaces. */
 const plain = (problem: string) => problem.replace(/; [^;]*role map[^;]*$/, "");
 
 function verdictOn({ problem, doubts, roles, rig }: Review, unsaved: boolean): string {

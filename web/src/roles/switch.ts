@@ -1,4 +1,4 @@
-// Whether this tab edits roles. That gives way to whatever else is asked of the stage.
+// Whether this tab has the role editor open. It closes when anything else needs the stage.
 import { computed, effect, signal } from "@preact/signals";
 import { clipOpen, connection, edit, latest, recording, showing, tool } from "../editor";
 import { sent } from "../ui/files";
@@ -26,7 +26,7 @@ effect(() => {
   if (busy.value || (latest.rig && !hasRoles.value)) wanted.value = false;
 });
 
-// If a file that was dropped becomes the character, the editor is offered where it is needed.
+// When an opened file becomes the character and its roles are in doubt, offer the editor.
 connection.on("rig", async (rig) => {
   if (!sent.value.includes(rig.name)) return;
   sent.value = [];

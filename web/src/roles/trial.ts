@@ -20,7 +20,7 @@ export class Trial {
     return this.queue[0];
   }
 
-  /** The next rig is of another file. */
+  /** Drops the cached model, for when the next rig comes from another file. */
   forgetModel(): void {
     this.model?.then(URL.revokeObjectURL, () => {});
     this.model = undefined;
@@ -33,7 +33,7 @@ export class Trial {
     if (this.character.rig?.id === rig.id) [this.moves, this.queue] = [moves, []];
   }
 
-  /** The moves that show these roles, or else all. */
+  /** Plays the moves that show these roles, or else all the moves. */
   play(roles?: string[]): void {
     const shows = (move: TrialMove) => !roles || roles.some((one) => move.roles.includes(one));
     [this.queue, this.elapsed] = [this.moves.filter(shows), 0];

@@ -1,3 +1,4 @@
+// The 3D model of each kind of actor.
 import * as THREE from "three";
 import type { Connection } from "../connection";
 import type { Actor, Pose, Rig } from "../generated";
@@ -7,7 +8,7 @@ import { rootOf } from "./placements";
 
 export type ActorPose = Pose & { field_of_view?: number };
 
-/** An actor on the stage. `object` holds the frame that its poses are in. */
+/** An actor's model on the stage. Its poses are in the frame of `object`. */
 export interface ActorModel {
   object: THREE.Object3D;
   show(pose: ActorPose | undefined, actor: Actor, aspect: number): void;
@@ -57,7 +58,7 @@ class RigidModel implements ActorModel {
   }
 }
 
-const SIGHT = 0.4; // metres for which the edges of a camera's view are drawn
+const SIGHT = 0.4; // metres: the length of the lines that show a camera's view
 
 class CameraModel extends RigidModel {
   private readonly sight: THREE.LineSegments;

@@ -9,18 +9,18 @@ import { type ActorModel, type ActorPose, modelOf } from "./actor-models";
 import { Character, meshesOf } from "./character";
 import { FROM_LENS, matrixOf, placementOf, rootOf } from "./placements";
 
-const BODY = 0.1; // of its height: how near a ray must pass to a character's joint
+const BODY = 0.1; // how near a ray must pass to a joint to hit a character, over its height
 
 /**
- * The shot's actors. The scene is in the lead's own frame, so that all that is drawn about it needs
- * no placement. The others hang in `stage.world`, which has the inverse of the lead's.
+ * Shows the shot's actors. The scene is in the lead's own frame, so that what is drawn around the
+ * lead needs no placement. The others are children of `stage.world`, which undoes the lead's.
  */
 export class Actors {
-  /** The camera that this tab looks through. */
+  /** The id of the camera that this tab looks through, if any. */
   readonly through = signal<number | undefined>(undefined);
   /** Whether every actor has its model. */
   readonly ready = signal(false);
-  /** A video's, in place of the graph's. */
+  /** Poses by actor that override the graph's, while a video is saved. */
   frozen?: Record<string, ActorPose>;
   private readonly models = new Map<string, ActorModel | undefined>();
   private framed = "";
@@ -34,14 +34,14 @@ export class Actors {
     return (this.frozen ?? this.studio.connection.latest.shot_poses?.actors)?.[id];
   }
 
-  /** Where a prop or a camera is in the world, just now. */
+  /** The present transform of a prop or a camera, in the shot's space. */
   placeOf(actor: Actor): Matrix4 {
     return matrixOf(actor.placement).multiply(
       rootOf(this.poseOf(actor)?.joints ?? [0, 0, 0, 0, 0, 0, 1]),
     );
   }
 
-  /** A camera's values for the present view, with a frame as high as the stage's clear part. */
+  /** The placement that gives a camera the present view of the stage. */
   viewpoint() {
     const { camera, world } = this.studio.stage;
     camera.updateMatrixWorld();
@@ -49,7 +49,7 @@ export class Actors {
     return placementOf(lens.multiply(FROM_LENS.clone().invert()));
   }
 
-  /** The selected camera, or else the shot's. */
+  /** Looks through the selected camera, or else the shot's. A second call leaves the camera. */
   toggleCamera(): void {
     const { shot, selected } = this.studio.connection.latest.shot ?? {};
     const cameras = shot?.actors.flatMap(({ kind, id }) => (kind === "camera" ? id : [])) ?? [];
@@ -57,7 +57,7 @@ export class Actors {
     this.through.value = this.through.value ? undefined : wanted;
   }
 
-  /** The nearest along a ray through the scene. */
+  /** The nearest actor along a ray through the scene. */
   under(caster: Raycaster): Actor | undefined {
     const distanceTo = (actor: Actor) => {
       const model = this.modelOf(actor);
@@ -87,7 +87,7 @@ export class Actors {
     const isAlone = actors.filter(({ kind }) => kind === "character").length < 2;
     if (state) this.load(state, isAlone);
     if (lead) this.standOn(lead, isAlone);
-    // While it is worked, its own pose is newer than the shot's.
+    // While the lead is performed or posed, its live pose is newer than the shot's.
     const isWorked =
       actors.length < 2 ||
       transport?.showing === "live" ||
@@ -123,7 +123,10 @@ export class Actors {
     return isLead ? character : this.models.get(keyOf(actor));
   }
 
-  /** Among several the lead has a model too, so that nothing vanishes while another becomes it. */
+  /**
+   * Loads new actors' models and frees old ones. Among several characters the lead gets a model
+   * too, so that nothing vanishes when another becomes the lead.
+   */
   private load({ shot, stored }: ShotState, isAlone: boolean): void {
     const { connection, stage } = this.studio;
     const wanted = new Map(shot.actors.map((actor) => [keyOf(actor), actor]));
@@ -148,6 +151,7 @@ export class Actors {
     }
   }
 
+  /** Places the shot's space so that the lead stands at the scene's origin. */
   private standOn({ placement }: Actor, isAlone: boolean): void {
     const { stage, character } = this.studio;
     const { position, scale } = character.object;
@@ -158,6 +162,7 @@ export class Actors {
     stage.setWorld(world.multiply(matrixOf(placement).invert()), keepView);
   }
 
+  /** Frames the characters, and keeps the view on the camera that is looked through. */
   private aim(actors: Actor[], isAlone: boolean): void {
     const { stage } = this.studio;
     const characters = actors

@@ -5,7 +5,7 @@ import type { Follower, Rig } from "../generated";
 const ONE = new THREE.Vector3(1, 1, 1);
 const WIDEST_ROLL = (2 * Math.PI) / 3;
 
-/** In the rig's world. */
+/** A joint's present and rest transforms, in the rig's world. */
 export interface PosedJoint {
   parent: number;
   position: THREE.Vector3;
@@ -15,7 +15,7 @@ export interface PosedJoint {
 
 interface Bound extends Follower {
   object: THREE.Object3D;
-  /** The point about which it turns, at rest; and its matrix from there. */
+  /** The point that the node rotates about, at rest. `rest` is its matrix relative to that. */
   origin: THREE.Vector3;
   rest: THREE.Matrix4;
 }
@@ -24,7 +24,7 @@ interface Bound extends Follower {
 export class Binding {
   private readonly bound = new Map<THREE.Object3D, Bound>();
 
-  /** The joints and the model are at rest, in the rig's world. */
+  /** The joints and the model must both be at rest, in the rig's world. */
   constructor(
     rig: Rig,
     private readonly joints: readonly PosedJoint[],
@@ -53,7 +53,7 @@ export class Binding {
     return this.bound.get(object)?.joint;
   }
 
-  /** `world` is where the rig's world is on the stage. */
+  /** Moves the nodes to the joints' pose. `world` places the rig's world on the stage. */
   place(world: THREE.Matrix4): void {
     const rotations = this.joints.map(({ rotation, rest }) =>
       rest.rotation.clone().invert().premultiply(rotation),
@@ -85,14 +85,17 @@ export class Binding {
     }
   }
 
-  /** A twist bone rolls about its own. */
+  /** The point that a node rotates about: its joint's position, or its own for a twist bone. */
   private restingOrigin({ joint, end, pivot }: Follower, object: THREE.Object3D): THREE.Vector3 {
     const rolls = end !== undefined && pivot === undefined;
     const origin = this.joints[pivot ?? joint].rest.position.clone();
     return rolls ? object.getWorldPosition(origin) : origin;
   }
 
-  /** How far a joint has turned about a bone, from its parent. */
+  /**
+   * A joint's roll about a bone, relative to its parent, in radians. It fades out near half a turn,
+   * where the roll would flip.
+   */
   private roll(rotations: THREE.Quaternion[], joint: number, bone: THREE.Vector3): number {
     const own = rotations[this.joints[joint].parent].clone().invert().multiply(rotations[joint]);
     const sine = (own.x * bone.x + own.y * bone.y + own.z * bone.z) * (own.w < 0 ? -1 : 1);

@@ -2,7 +2,7 @@ import * as THREE from "three";
 
 const THICKEST = 0.022; // of the character's height
 
-/** A bone for a character with no mesh, between two points. */
+/** A mesh for the bone between two points, to show a character that has no mesh of its own. */
 export function bone(from: THREE.Vector3, to: THREE.Vector3, height: number): THREE.Mesh {
   const along = to.clone().sub(from);
   const length = along.length();

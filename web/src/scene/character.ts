@@ -16,21 +16,23 @@ interface Joint extends PosedJoint {
   tie: THREE.Vector3;
 }
 
-/** The skinned model, moved by poses of its rig. `object` holds the graph's world, in its units. */
+/** A skinned model that shows poses of its rig. `object` is the rig's world, in the rig's units. */
 export class Character {
   readonly object = new THREE.Group();
   rig?: Rig;
-  /** As last shown, in the rig's world. */
+  /** The joints as they were last shown, in the rig's world. */
   joints: readonly Joint[] = [];
   private loading?: Rig;
   private binding?: Binding;
   private morphs?: Morphs;
   private vrm?: Vrm;
 
-  /** With a `paint`, it has that in place of its own materials, and casts no shadow. */
+  /** With a `paint`, the model has that material in place of its own, and casts no shadow. */
   constructor(private readonly paint?: THREE.Material) {}
 
-  /** False if it is shown already, or another was asked for in the meantime. */
+  /**
+   * Loads a rig's model. Gives false if that rig is loaded already, or a later call overtook it.
+   */
   async load(rig: Rig, address: string): Promise<boolean> {
     if (rig.id === this.loading?.id) return false;
     this.loading = rig;
@@ -59,7 +61,7 @@ export class Character {
     return true;
   }
 
-  /** On the stage. */
+  /** The character's height on the stage. */
   get height(): number {
     return this.rig ? statureOf(this.rig) * this.object.matrixWorld.getMaxScaleOnAxis() : 0;
   }
@@ -92,7 +94,7 @@ export class Character {
     return joint && this.object.localToWorld(joint.position.clone());
   }
 
-  /** The middle of its head on the stage, and how high that is. */
+  /** The centre of the head on the stage, and the head's height. */
   portrait(): [THREE.Vector3, number] {
     const { centre = [0, 0, 0], half = [0, 0, 0] } = this.rig?.bulk.head ?? {};
     const middle = new THREE.Vector3(...centre);
@@ -113,7 +115,7 @@ export class Character {
   }
 }
 
-/** A file's scene, in the rig's world. */
+/** Wraps a file's scene in the transform that puts it in the rig's world. */
 export function placedModel({ mesh }: Rig, scene: THREE.Object3D): THREE.Object3D {
   const model = new THREE.Group().add(scene);
   model.applyMatrix4(new THREE.Matrix4().fromArray(mesh.placement.flat()).transpose());
@@ -121,7 +123,7 @@ export function placedModel({ mesh }: Rig, scene: THREE.Object3D): THREE.Object3
   return model;
 }
 
-/** Its height; or for a long body, the height that takes as much room. As `Rig.stature`. */
+/** The height that a rig is scaled by, as in `Rig.stature`. A long body counts as taller. */
 function statureOf({ bulk, problem }: Rig): number {
   const { centre, half } = problem ? bulk.trunk : bulk.head;
   return Math.max(centre[2] + half[2], problem ? 1.4 * Math.max(half[0], half[1]) : 0);
@@ -146,7 +148,7 @@ function restingJoints(rig: Rig): Joint[] {
   return joints;
 }
 
-/** From the hips down, since what lies above them stays behind when the character travels. */
+/** Adds bones from the hips down. Joints above the hips stay behind when a character travels. */
 function addBones(rig: Rig, joints: readonly Joint[], binding: Binding, height: number): void {
   const body = new Set([hipsOf(rig)]);
   const add = (joint: number, end: THREE.Vector3) =>

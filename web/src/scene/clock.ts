@@ -1,2 +1,2 @@
-/** The stage's time. While a video is saved, it goes by that video's frames. */
+/** The stage's time. While a video is saved, it advances by that video's frames. */
 export const stageClock = { seconds: 0 };

@@ -22,7 +22,7 @@ export function floor(): THREE.Mesh {
   return disc({ map });
 }
 
-/** The same pool for a character that travels. Its squares stay put, so that travel shows. */
+/** The floor for a character that travels. The light follows it, but the squares stay put. */
 export class TravellingFloor extends THREE.Group {
   private readonly squares = painted(128, (brush) => {
     brush.fillStyle = "rgb(104 94 92)";
@@ -41,7 +41,7 @@ export class TravellingFloor extends THREE.Group {
     this.add(disc({ map: this.squares, alphaMap }));
   }
 
-  /** `world` is where the shot's space is in the scene. */
+  /** Centres the pool of light on a point. `world` places the shot's space in the scene. */
   centreOn({ x, y }: THREE.Vector3, scale: number, world: THREE.Matrix4): void {
     this.position.set(x, y, 0);
     this.scale.setScalar(scale);

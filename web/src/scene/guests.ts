@@ -11,7 +11,7 @@ import { Character } from "./character";
 
 const SPACING = 1.45;
 
-/** Keeps a character in the model of its graph's rig. */
+/** Keeps a character's model in step with the graph's rig, and calls `shown` after each load. */
 export function dress(character: Character, connection: Connection, shown: (rig: Rig) => void) {
   const load = async (rig: Rig) => {
     try {
@@ -30,13 +30,13 @@ interface Guest {
   puppeteer: Puppeteer;
 }
 
-/** The puppets of other namespaces, in a row with the one that this tab works. */
+/** Shows the puppets of other namespaces, in a row with the one that this tab controls. */
 export class Guests {
   private readonly guests = new Map<string, Guest>();
 
   constructor(private readonly studio: Studio) {
     const { latest } = studio.connection;
-    // One that performs an actor of the shot is there already.
+    // A puppet that performs one of the shot's actors is on the stage already.
     const unlinked = computed(() => {
       const { own = "", all = [] } = latest.puppets ?? {};
       const linked = Object.values(latest.shot?.links ?? {});

@@ -3,7 +3,7 @@ import type { Stage } from "./stage";
 
 export const pixelOf = (event: MouseEvent) => new Vector2(event.clientX, event.clientY);
 
-/** Between the scene, or a `space` in it, and the pixels of the window, which its canvas fills. */
+/** Converts between the window's pixels and points of the scene, or of a `space` within it. */
 export class Lens {
   constructor(
     private readonly stage: Stage,
@@ -31,7 +31,7 @@ export class Lens {
     return new Vector3().setFromMatrixColumn(this.viewer, 0).normalize();
   }
 
-  /** Out of the screen. */
+  /** The direction out of the screen, towards the viewer. */
   get outwards(): Vector3 {
     return new Vector3().setFromMatrixColumn(this.viewer, 2).normalize();
   }

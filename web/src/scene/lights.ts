@@ -19,7 +19,7 @@ export class Lights extends THREE.Group {
     this.add(key, key.target, rim, rim.target, sky);
   }
 
-  /** They cover `scale` times what one character needs. */
+  /** Centres the lights on `middle`, over `scale` times the area that one character needs. */
   aim(middle: THREE.Vector3, scale: number, azimuth: number): void {
     const { shadow } = this.key;
     this.position.copy(middle);

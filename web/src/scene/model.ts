@@ -1,7 +1,7 @@
 import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import type { Vrm } from "./vrm";
 
-/** A GLB that the server has decompressed. What a VRM needs is fetched only for one. */
+/** Parses a GLB that the server has decompressed. The VRM library is loaded only if needed. */
 export async function readModel(glb: ArrayBuffer): Promise<{ gltf: GLTF; vrm?: Vrm }> {
   const text = new Uint8Array(glb, 20, new DataView(glb).getUint32(12, true));
   const used: string[] = JSON.parse(new TextDecoder().decode(text)).extensionsUsed ?? [];

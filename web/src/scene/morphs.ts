@@ -6,7 +6,7 @@ export type Values = Record<string, number>;
 
 /** Sets a model's morph targets by a face's channels, as `FaceRig.weights` does for an export. */
 export class Morphs {
-  /** By node, the weights of each of its primitives, and those that they rest at. */
+  /** By node: each of its primitives' morph weights, and their values at rest. */
   private readonly nodes = new Map<number, { shown: number[][]; rest: number[] }>();
 
   constructor(
@@ -32,7 +32,7 @@ export class Morphs {
   }
 }
 
-/** By node and target. */
+/** The morph weights that a face's channels give, keyed by node and target. */
 export function weightsOf({ links, shapes }: FaceRig, values: Values): Map<string, number> {
   const [amounts, weights] = [new Map<string, number>(), new Map<string, number>()];
   for (const [channel, value] of Object.entries(values))

@@ -1,7 +1,7 @@
 import { Euler, Matrix4, Quaternion, Vector3 } from "three";
 import type { Placement } from "../generated";
 
-/** From three.js's camera, which looks along its -z with y up, to ours: along x, with z up. */
+/** Rotates three.js's camera (looking along -z, y up) into ours (looking along x, z up). */
 export const FROM_LENS = new Matrix4().makeRotationFromQuaternion(
   new Quaternion(0.5, -0.5, -0.5, 0.5),
 );
@@ -9,14 +9,14 @@ export const FROM_LENS = new Matrix4().makeRotationFromQuaternion(
 export const matrixOf = ({ x, y, z, roll, pitch, heading }: Placement): Matrix4 =>
   new Matrix4().makeRotationFromEuler(new Euler(roll, pitch, heading, "ZYX")).setPosition(x, y, z);
 
-/** Any scale is left out. */
+/** The position and angles of a matrix, without its scale. */
 export function placementOf(matrix: Matrix4): Placement {
   const { x, y, z } = new Vector3().setFromMatrixPosition(matrix);
   const angles = new Euler().setFromRotationMatrix(new Matrix4().extractRotation(matrix), "ZYX");
   return { x, y, z, roll: angles.x, pitch: angles.y, heading: angles.z };
 }
 
-/** Of a pose's first joint, which is all that a prop or a camera has. */
+/** The transform of a pose's first joint, which is the only one of a prop or a camera. */
 export const rootOf = (joints: number[]): Matrix4 =>
   new Matrix4()
     .makeRotationFromQuaternion(new Quaternion().fromArray(joints, 3))

@@ -1,4 +1,4 @@
-// Selecting an actor on the stage, and the handles that move and turn the selected one.
+// Selecting an actor on the stage, and the handles that move and rotate the selected one.
 import { Matrix4, type Vector2, Vector3 } from "three";
 import {
   actor,
@@ -25,10 +25,10 @@ import { matrixOf, placementOf } from "./placements";
 const CLICK = 4; // pixels; farther, and it was a drag of the view
 const STEEP = 0.25; // a view that looks down less than this cannot slide a thing over the floor
 
-/** Given a thing's middle in the world, what each move of the pointer does to it. */
+/** Given an actor's centre, gives a function from a pointer's move to a change of transform. */
 type Motion = (centre: Vector3) => (from: Vector2, to: Vector2) => Matrix4;
 
-/** Moving a prop or a camera makes a key with the Pose tool, and with any once it has keys. */
+/** Whether moving an actor makes a key: a prop or a camera, in Pose or once it has keys. */
 export const isKeyed = (one: Actor): boolean =>
   isObject(one) &&
   (tool.value === "pose" ||
@@ -56,7 +56,7 @@ const about =
         .multiply(translation(centre).invert());
   };
 
-/** A character keeps to the floor, and anything else goes across the view. */
+/** The centre handle's motion: over the floor for a character, and across the view otherwise. */
 const freely: Motion = (centre) => {
   const [viewer, level] = [lens.towardsViewer(centre), !isObject(actor.value)];
   const offset = slide(lens, centre, level && viewer.z > STEEP ? AXES[2] : viewer);
@@ -83,14 +83,14 @@ function handle<E extends HTMLElement | SVGElement>(element: E, motion: Motion):
   return element;
 }
 
-/** A wide line that takes the pointer, and one that shows. */
+/** Two paths for each axis: a wide, invisible one that takes the pointer, and a visible one. */
 const lines = (kind: string, motion: (axis: Vector3) => Motion) =>
   AXES.map((axis, at) => [
     handle(svg("path", `grip ${kind}-${at}`), motion(axis)),
     svg("path", `ring axis-${at}`),
   ]);
 
-/** Call the result for each frame. */
+/** Adds the handles to the page. Call the returned function for each frame. */
 export function bindPlacer(): () => void {
   const [rings, arrows, picture] = [lines("turn", about), lines("shift", along), svg("svg")];
   const knob = Object.assign(handle(el("i", "pivot"), freely), { title: "Drag to move it" });

@@ -26,7 +26,10 @@ chunks.skinbase_vertex += `
 #endif
 `;
 
-/** Meshes may share materials, so each gets as many sets as the one with the most has. */
+/**
+ * Enables skinning with more than four bones. Meshes may share materials, so each is given as many
+ * sets of weights as the mesh that has the most.
+ */
 export function useAllWeights(meshes: THREE.Mesh[]): void {
   const skinned = meshes.filter((mesh) => mesh instanceof THREE.SkinnedMesh);
   const sets = SETS.filter((set) =>
@@ -49,7 +52,7 @@ export function useAllWeights(meshes: THREE.Mesh[]): void {
   }
 }
 
-/** The bone of its skin that moves a vertex most. */
+/** The index, in its skin, of the bone with the greatest weight on a vertex. */
 export function heaviestBone({ attributes }: THREE.BufferGeometry, vertex: number): number {
   const four = (name: string) =>
     [0, 1, 2, 3].map((at) => attributes[name].getComponent(vertex, at));

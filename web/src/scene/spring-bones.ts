@@ -4,7 +4,7 @@ import { Matrix4, Object3D, Quaternion, Vector3 } from "three";
 const STEP = 1 / 60; // seconds; a file's drag is for each step, and was tuned at this rate
 const SETTLING = 90; // steps
 const LONGEST = 0.5; // seconds between two poses of one motion
-const JUMP = { metres: 0.25, radians: 1 }; // more than a motion does in a thirtieth of a second
+const JUMP = { metres: 0.25, radians: 1 }; // the most that real motion covers in 1/30 s
 const POSED = 0.01; // radians from rest
 const [YIELD, RETURN] = [0.1, 1]; // seconds in which a strand gives way to a pose, and comes back
 
@@ -19,12 +19,12 @@ interface Link {
   posed: Object3D;
 }
 
-/** A spring bone that hangs from none, and all that is below it, parents first. */
+/** A chain of spring bones: its topmost one and all the nodes below that, parents first. */
 interface Strand {
   links: Link[];
-  /** From 0, where the pose has it, to 1, where the springs have. */
+  /** The springs' weight, from 0 (as posed) to 1 (as simulated). */
   free: number;
-  /** In the file's space. */
+  /** The top bone's last transform, in the file's space. */
   anchor: { position: Vector3; rotation: Quaternion };
 }
 
@@ -39,7 +39,7 @@ export class SpringBones {
   private readonly sprung = new Set<Link>();
   private readonly strands: Strand[] = [];
   private readonly driven: Link[];
-  private owed?: number; // seconds; none before the first pose
+  private owed?: number; // seconds not yet simulated; undefined before the first pose
 
   constructor(
     private readonly root: Object3D,
@@ -108,7 +108,7 @@ export class SpringBones {
     }
   }
 
-  /** True if it jumped there, as in a seek. */
+  /** Updates a strand's anchor, and gives whether it jumped, as it does in a seek. */
   private moveAnchor(strand: Strand, seconds: number): boolean {
     const [position, rotation] = [new Vector3(), new Quaternion()];
     relative(strand.links[0].node, this.root).decompose(position, rotation, new Vector3());
@@ -136,7 +136,7 @@ export class SpringBones {
     }
   }
 
-  /** Puts the body so far along from the last pose to this one. */
+  /** Poses the simulation's body at this fraction of the way from the last pose to the new one. */
   private drive(weight: number): void {
     for (const { copy, before, posed } of this.driven) blend(copy, before, posed, weight);
     this.link(this.root).copy.updateMatrixWorld(true);

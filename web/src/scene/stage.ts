@@ -12,38 +12,39 @@ const TARGET = new THREE.Vector3(0, 0, 1.12);
 const DISTANCE = 6;
 const ELEVATION = 0.12;
 const LAG = 0.3; // seconds by which the view trails a character that travels
-const LEASH = 0.45; // and the most metres
-const HEADROOM = 1.15; // how high its hips go before the view rises
+const LEASH = 0.45; // the most metres by which it trails
+const HEADROOM = 1.15; // the height of the hips above which the view rises
 const ALONE = 1.75; // the radius that the light and the floor cover for one character
 const HEADER = 56; // pixels
 
-/** Someone who stands on the stage, in a headset. */
+/** The viewer in a headset. */
 export interface Visitor {
   camera: THREE.PerspectiveCamera;
   azimuth: number;
 }
 
-/** A camera of the shot, in the world. */
+/** One of the shot's cameras, in the shot's space. */
 export interface ShotCamera {
   matrix: THREE.Matrix4;
   fieldOfView: number;
   aspect: number;
-  /** The side that is lit. */
+  /** The direction that the key light comes from, in radians. */
   azimuth: number;
 }
 
+/** The 3D view: its scene, cameras, lights, floor and renderer. */
 export class Stage {
   readonly scene = new THREE.Scene();
   /** The shot's own space. */
   readonly world = Object.assign(new THREE.Group(), { name: "World", matrixAutoUpdate: false });
-  /** Strings, handles and other marks, which no video has. */
+  /** Strings, handles and other overlays, which are left out of videos. */
   readonly aids = new THREE.Group();
-  /** The one that the user orbits. */
+  /** The camera that the user orbits. */
   readonly camera = new THREE.PerspectiveCamera(30, 1, 0.1, 400);
   readonly controls: OrbitControls;
   /** Whether the camera goes along with a puppet that is performed. */
   following = true;
-  /** It has a shot camera's frame, which is drawn to fit it. */
+  /** The element that outlines a shot camera's frame. The picture is fitted to it. */
   gate?: HTMLElement;
   private readonly renderer: THREE.WebGLRenderer;
   private readonly lens = new THREE.PerspectiveCamera(30, 1, 0.04, 400);
@@ -86,18 +87,18 @@ export class Stage {
     new ResizeObserver(() => this.resize()).observe(canvas);
   }
 
-  /** The camera that is drawn. */
+  /** The camera in use: the shot's while one is looked through, and otherwise the orbiting one. */
   get eye(): THREE.PerspectiveCamera {
     return this.shotCamera ? this.lens : this.camera;
   }
 
-  /** Radians round from the lead's front, towards its left. */
+  /** The camera's angle around the lead, in radians from its front towards its left. */
   get azimuth(): number {
     const { x, y } = this.camera.position.clone().sub(this.controls.target);
     return Math.atan2(y, x);
   }
 
-  /** With `keepView`, the camera goes along, so that the picture does not change. */
+  /** Places the shot's space in the scene. With `keepView`, the camera moves with it. */
   setWorld(matrix: THREE.Matrix4, keepView: boolean): void {
     if (matrix.equals(this.world.matrix)) return;
     const change = this.world.matrix.clone().invert().premultiply(matrix);
@@ -108,7 +109,7 @@ export class Stage {
     this.controls.update();
   }
 
-  /** The light and the floor spread over several characters, and the view follows none. */
+  /** Spreads the light and the floor over a group of characters, and stops following the lead. */
   cover(group?: THREE.Sphere): void {
     this.group = group;
   }
@@ -138,7 +139,7 @@ export class Stage {
     this.lookFrom(this.azimuth);
   }
 
-  /** `rise` is how high the camera is for each metre that it is away. */
+  /** Resets the view to this azimuth. `rise` is the camera's height over its distance. */
   lookFrom(azimuth: number, rise = ELEVATION): void {
     const { group, controls, camera } = this;
     controls.target.copy(group?.center ?? TARGET.clone().add(this.watched));
@@ -147,7 +148,7 @@ export class Stage {
     controls.update();
   }
 
-  /** On a head of this height, with its shoulders. */
+  /** Frames a head and shoulders, given the head's centre and height. */
   closeUp(middle: THREE.Vector3, height: number): void {
     const { azimuth, controls, camera } = this;
     controls.target.copy(middle).setZ(middle.z - 0.15 * height);
@@ -162,7 +163,7 @@ export class Stage {
     controls.update();
   }
 
-  /** The light and the floor keep up with these hips, and so may the camera. */
+  /** Moves the light and the floor after a travelling character's hips, and the camera too. */
   follow(hips: THREE.Vector3, seconds: number, withCamera = true): void {
     if (this.group) return;
     const kept = Math.exp(-seconds / LAG);
@@ -181,25 +182,25 @@ export class Stage {
     this.controls.update();
   }
 
-  /** Leaves only the actors, over nothing. */
+  /** Hides all but the actors, and makes the background transparent. */
   strip(): void {
     this.scene.background = null;
     [this.stripped, this.aids.visible] = [true, false];
   }
 
-  /** Frames the character above so many pixels at the bottom. */
+  /** Frames the character above a panel of this height at the bottom of the window. */
   makeRoom(pixels: number): void {
     this.covered = pixels;
     this.resize();
   }
 
-  /** Shows the character so many times larger. */
+  /** Zooms the orbiting camera by this factor. */
   magnify(factor: number): void {
     this.closeness = factor;
     this.resize();
   }
 
-  /** Draws for a headset, which brings a floor of its own, until its session ends. */
+  /** Draws the stage in a headset until its session ends. The headset's view adds its own floor. */
   async present(session: XRSession, visitor: Visitor): Promise<XRReferenceSpace> {
     const { xr } = this.renderer;
     xr.enabled = true;
@@ -228,7 +229,7 @@ export class Stage {
     });
   }
 
-  /** Until `shoot` is done, the canvas has this size, and time passes only as that steps it. */
+  /** Runs `shoot` with the canvas at a video's size. Time passes only when `shoot` calls `step`. */
   async film<T>(
     width: number,
     height: number,

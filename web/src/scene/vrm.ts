@@ -3,7 +3,7 @@ import type { GLTF, GLTFParser } from "three/addons/loaders/GLTFLoader.js";
 import { stageClock } from "./clock";
 import { SpringBones } from "./spring-bones";
 
-/** Its materials and springs alone, so that a missing bone or an odd licence hides nothing. */
+/** Loads only a VRM's materials and springs, so that a missing bone or odd licence is no error. */
 export function vrmPlugin(parser: GLTFParser): VRMLoaderPlugin {
   const plugin = new VRMLoaderPlugin(parser);
   plugin.afterRoot = async (gltf) => {
@@ -25,13 +25,13 @@ export class Vrm {
     this.materials.forEach(lightAsInViewer);
   }
 
-  /** An outline that is given in metres grows with the character. */
+  /** Scales the outlines that are given in metres, to match the character's scale on the stage. */
   magnify(factor: number): void {
     for (const material of this.materials)
       if (material.outlineWidthMode === "worldCoordinates") material.outlineWidthFactor *= factor;
   }
 
-  /** After each pose is placed. */
+  /** Advances the springs and the materials. Call it after each pose is shown. */
   update(): void {
     const seconds = stageClock.seconds - this.updated;
     this.updated = stageClock.seconds;
@@ -41,8 +41,8 @@ export class Vrm {
 }
 
 /**
- * By one white light, from where the stage's key light is, with no shadows. Toon shading adds its
- * shade colour for every light, so under all of the stage's it would be washed out.
+ * Lights a toon material with one white light, from the key light's direction, and no shadows. Toon
+ * shading adds its shade colour for every light, so the stage's lights would wash it out.
  */
 function lightAsInViewer(material: MToonMaterial): void {
   material.toneMapped = false;

@@ -5,7 +5,7 @@ import { capitalised } from "../ui/words";
 import type { SchemeDraft } from "./draft";
 import { jointWords } from "./words";
 
-/** What each source works, for a scheme of ties alone. */
+/** The card that lists what each finger or device moves, for a scheme that has only ties. */
 export function tieCard(connection: Connection, draft: SchemeDraft): HTMLElement {
   const card = el("section", "panel");
   card.id = "tie-card";

@@ -6,9 +6,9 @@ import { inputsOf, outputsOf } from "./ties";
 
 const SEND_MS = 80; // between the edits of a slider
 const LARGEST = 2 ** 20;
-const KEPT = "scheme"; // where a studio of project format 2 left the last own one
+const KEPT = "scheme"; // where the studio kept the user's last scheme, with project format 2
 
-/** The graph's scheme, running ahead of its word while it is edited. */
+/** The scheme that is being edited. Edits show here at once, ahead of the graph's answer. */
 export class SchemeDraft {
   scheme: Scheme = { version: 1, name: "", base: "", ties: [] };
   private readonly listeners: (() => void)[] = [];
@@ -23,7 +23,7 @@ export class SchemeDraft {
     return this.connection.latest.scheme;
   }
 
-  /** The user's own by name, each as JSON. Choosing or editing another loses none. */
+  /** The user's own schemes by name, each as JSON. Choosing or editing another loses none. */
   get own(): Map<string, string> {
     const left = localStorage.getItem(KEPT);
     const own = new Map<string, string>(left ? [[JSON.parse(left).name, left]] : []);
@@ -49,13 +49,13 @@ export class SchemeDraft {
     return joints.findIndex(({ name, role }) => tie.joint === (role ?? name));
   }
 
-  /** A shipped one, or with its `text` any other. */
+  /** Switches to a shipped scheme by its name, or to any other by its `text`. */
   async choose(name: string, text?: string): Promise<void> {
     await this.sending;
     await this.connection.call("puppet_mapper/use_scheme", { name, text });
   }
 
-  /** An edit of a shipped scheme makes a new one, and no new name is one that is taken. */
+  /** Edits the scheme. A shipped scheme is copied first, and a new name is made unique. */
   edit(change: Partial<Scheme>): void {
     const scheme = { ...this.scheme, ...change };
     if (this.isShipped(scheme)) scheme.name = `my ${scheme.name}`;
@@ -65,7 +65,7 @@ export class SchemeDraft {
     this.sending ??= this.send();
   }
 
-  /** What no longer goes with the change becomes the usual. */
+  /** Edits a tie. An input or an output that does not suit the change is reset to its default. */
   editTie(index: number, change: Partial<Tie>): void {
     const tie = { ...this.scheme.ties[index], ...change };
     if (!inputsOf(tie.source).includes(tie.input)) [tie.input] = inputsOf(tie.source);
@@ -78,7 +78,7 @@ export class SchemeDraft {
     await this.choose(file.name, await file.text());
   }
 
-  /** The graph writes the file, so it waits until that has heard the last edit. */
+  /** Downloads the scheme as YAML, which the graph writes once it has the last edit. */
   async save(): Promise<void> {
     await this.sending;
     if (!this.state) return;

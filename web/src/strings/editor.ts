@@ -21,7 +21,7 @@ interface Line {
   loose: boolean;
 }
 
-/** A scheme's ties, each of which is at work as soon as it is changed. */
+/** The editor of a scheme's ties. Each change takes effect at once. */
 export class SchemeEditor {
   readonly element: HTMLElement;
   private chosen = 0;
@@ -66,7 +66,7 @@ export class SchemeEditor {
     return this.draft.scheme.ties[this.chosen];
   }
 
-  /** Ties the chosen string there, or a new one if there is none. */
+  /** Moves the chosen tie to a joint, or adds a tie there if the scheme has none. */
   pick(joint: string): void {
     if (this.tie) this.draft.editTie(this.chosen, { joint, optional: false });
     else this.addTie({ joint });

@@ -7,7 +7,7 @@ import { el } from "../ui/dom";
 const CLICK = 4; // pixels; farther, and it was a drag of the view
 const [CHOSEN, AIMED] = [new Color(0x2f9c6a), new Color(0x777777)];
 
-/** Pointing at a joint on the character. */
+/** Lets the user pick a joint by clicking the character. */
 export class JointPicker {
   private readonly figure: Figure;
   private readonly label = el("output", "label");

@@ -10,10 +10,10 @@ import { SchemeDraft } from "./draft";
 import { SchemeEditor } from "./editor";
 import { JointPicker } from "./joint-picker";
 
-const OWN = "*"; // in front of the name of one of the user's own
-const STEP_MS = 2000; // for which what an undo did is not covered by a note that it brought back
+const OWN = "*"; // a prefix that marks the user's own schemes in the list
+const STEP_MS = 2000; // after an undo, how long a scheme's note may not replace its message
 
-/** The perform mode, with a row that picks its scheme, and an editor that opens from there. */
+/** Adds the list of schemes and the editor of ties to the Perform mode. */
 export function withSchemes(mode: Mode, studio: Studio): Mode {
   const { connection } = studio;
   const draft = new SchemeDraft(connection);

@@ -7,7 +7,7 @@ import { capitalised } from "../ui/words";
 import { inputsOf, MOVES, outputsOf, sources } from "./ties";
 import { INPUTS, jointWords, OUTPUTS } from "./words";
 
-/** Everything about one tie. */
+/** The form with all the settings of one tie. */
 export function tieForm(edit: (change: Partial<Tie>) => void) {
   let limits = [0, 0];
   const source = new Menu("Source", (source) => edit({ source }));
@@ -64,7 +64,7 @@ function dial(label: string, range: Range, title: string, set: (value: number) =
   return { element: Object.assign(row(label, input.element, readout), { title }), show };
 }
 
-/** Those that hang from the hips, set in at each fork. */
+/** Options for the hips and the joints below them, indented at each fork. */
 function jointOptions(rig?: Rig): Option[] {
   const [joints, depths, options] = [rig?.joints ?? [], new Map<number, number>(), [] as Option[]];
   const children = new Map<number, number>();

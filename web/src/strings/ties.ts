@@ -1,3 +1,4 @@
+// The sources, inputs and outputs that a tie can have.
 import type { Tie } from "../generated";
 import { FINGERS, SIDES } from "../protocol";
 
@@ -29,7 +30,7 @@ export const inputsOf = (source: string): string[] =>
     ? [...Object.keys(OF_FINGERS), ...MOVES]
     : [...TURNS, ...MOVES];
 
-/** The usual one is first. */
+/** The outputs that suit an input, with the default first. */
 export function outputsOf(input: string): string[] {
   if (input === "move" || input === "turn") return [input];
   return [...new Set([OF_FINGERS[input] ?? input, ...TURNS.slice(1), ...MOVES.slice(1)])];

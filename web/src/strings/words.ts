@@ -1,3 +1,4 @@
+// The words for ties and joints in the scheme's panels.
 import type { Rig, SchemeState, Tie } from "../generated";
 import { capitalised } from "../ui/words";
 
@@ -34,11 +35,11 @@ export function jointWords(name: string, rig?: Rig): string {
   return isName ? name : capitalised(name.replace(/[A-Z]/g, (one) => ` ${one.toLowerCase()}`));
 }
 
-/** The joint of the first of these ties that the character has, in words. */
+/** The name, in words, of the joint that the first matching tie moves on this character. */
 export function workedBy(wanted: (tie: Tie) => boolean, state?: SchemeState, rig?: Rig): string {
   const tie = state?.scheme.ties.find((one, at) => state.joints[at] >= 0 && wanted(one));
   return tie?.joint === "hips" ? "Body" : tie ? jointWords(tie.joint, rig) : UNTIED;
 }
 
-/** The class that gives it its hand's colour. */
+/** The CSS class that gives a source its hand's colour. */
 export const sideOf = (source: string): string => source.split(" ")[0];

@@ -1,3 +1,4 @@
+// The controls for recording in layers: which parts are armed, and the punch range.
 import { computed } from "@preact/signals";
 import { actor, edit, isObject, latest, recording } from "../editor";
 import type { Layering } from "../generated";
@@ -7,7 +8,7 @@ import { SpanBar, SpanLane } from "./lanes";
 import { colourOf, movingJoints, titleOf, toggled } from "./parts";
 import type { Span } from "./strip-times";
 
-// The transport is told ten times a second, and this part of it seldom changes.
+// The transport updates ten times a second. Comparing as text skips updates that change nothing.
 const told = computed(() => JSON.stringify({ ...latest.transport?.layering, playhead: 0 }));
 export const layering = computed<Partial<Layering>>(() => JSON.parse(told.value));
 

@@ -35,7 +35,7 @@ const parts = computed(() =>
 );
 const override = (given: Contacts) => edit("adjust_clip", { contacts: JSON.stringify(given) });
 
-/** In the shot. */
+/** The times of the clip's keys, in the shot's seconds. */
 export const clipKeys = computed<number[]>(
   () => clipResult.value?.report.key_times.map((one: number) => one + span.value[0]) ?? [],
 );
@@ -63,7 +63,7 @@ function ContactLane({ part }: { part: string }) {
   const replace = (old?: Span) => (drawn?: Span) => {
     const within = drawn?.map((one) => Math.min(Math.max(one, origin), last) - origin) as Span;
     const kept = merged([...spans.filter((one) => one !== old), ...(drawn ? [within] : [])]);
-    // A foot that is given stands for its toes too, unless they are given as well.
+    // An override for a foot applies to its toes too, unless they have their own.
     const toes = part.replace("Foot", "Toes");
     added.value = [...added.value, part];
     return override({ ...overrides.value, [toes]: contacts.value[toes] ?? [], [part]: kept });

@@ -1,25 +1,28 @@
 import type { Span } from "./strip-times";
 
-const MEMORY_MS = 1500; // for which a report counts
-const RECORDING_MS = 10_000; // and while recording, whose clock never stalls
+const MEMORY_MS = 1500; // how long a report is remembered
+const RECORDING_MS = 10_000; // the same while recording, when the graph's clock never stalls
 const SAME_LAP = 0.12; // seconds
 
-/** What the graph last said of its place in the shot. */
+/** The graph's latest report of its playhead. */
 export interface Report {
-  /** Changes when something else has the stage, or it starts or stops. */
+  /** Identifies this run of playback. It changes with what is shown, and at a start or a stop. */
   of: string;
   seconds: number;
-  /** 0 while it is paused. */
+  /** The playback rate, which is 0 while paused. */
   speed: number;
-  /** The part that plays. */
+  /** The range of the shot that plays. */
   span: Span;
   loops: boolean;
 }
 
-/** Runs on between reports. They can only be late, so the earliest of the last few is believed. */
+/**
+ * Estimates the playhead between reports. A report can only arrive late, so the recent one that
+ * implies the earliest start is trusted.
+ */
 export class Clock {
   report?: Report;
-  /** When each was heard, and when the shot must then have been at 0, in the page's milliseconds. */
+  /** For each report: when it came, and when the shot must have been at 0, in the page's ms. */
   private origins: { heard: number; origin: number }[] = [];
 
   hear(report: Report | undefined, now: number): void {
@@ -39,11 +42,12 @@ export class Clock {
     this.origins.push({ heard: now, origin });
   }
 
-  /** Not if the graph has fallen silent, as it does for a tab that is hidden. */
+  /** Whether playback goes on. It is false once reports stop, as they do for a hidden tab. */
   isRunning(now: number): boolean {
     return Boolean(this.report?.speed) && now < (this.origins.at(-1)?.heard ?? 0) + MEMORY_MS;
   }
 
+  /** The playhead in seconds, at a time of the page's clock in milliseconds. */
   at(time: number): number {
     if (!this.report?.speed) return this.report?.seconds ?? 0;
     const { speed, loops } = this.report;

@@ -2,7 +2,7 @@
 import type { Services } from "../generated";
 import type { Span } from "./strip-times";
 
-/** Frames, by the name of a part, a channel or one curve of a channel. */
+/** The selected keys' frames, by the name of a part, a channel or one curve of a channel. */
 export type Selection = ReadonlyMap<string, ReadonlySet<number>>;
 export type Cell = [name: string, frame: number];
 
@@ -18,14 +18,14 @@ export function selectionOf(cells: Cell[]): Selection {
   return selection;
 }
 
-/** In order, and once each. */
+/** The frames that have a selected key, sorted and without repeats. */
 export const framesIn = (selection: Selection): number[] =>
   [...new Set(cellsOf(selection).map(([, frame]) => frame))].sort((a, b) => a - b);
 
 export const asJson = (selection: Selection): string =>
   JSON.stringify(Object.fromEntries([...selection].map(([name, frames]) => [name, [...frames]])));
 
-/** A joint's key at 0 stays there, unless it is copied. */
+/** Where a move puts the selected keys. A joint's key at frame 0 stays, unless it is copied. */
 export const landed = (selection: Selection, { by = 0, stretch = 1, about = 0, copy }: Move) =>
   selectionOf(
     cellsOf(selection).map(([name, frame]) => [
@@ -36,13 +36,13 @@ export const landed = (selection: Selection, { by = 0, stretch = 1, about = 0, c
     ]),
   );
 
-/** The least of 1, 2, 5, 10 and so on that is as large. */
+/** The smallest of 1, 2, 5, 10, 20 and so on, or their tenths, that is at least `least`. */
 export function roundStep(least: number): number {
   const power = 10 ** Math.floor(Math.log10(least));
   return power * ([1, 2, 5].find((one) => one * power >= least) ?? 10);
 }
 
-/** With a margin, and never so narrow that a still curve's noise would fill it. */
+/** A range that holds these values with a margin. `narrowest` keeps noise from filling it. */
 export function around(values: number[], narrowest: number): Span {
   const [low, high] = [Math.min, Math.max].map((most) =>
     values.reduce((a, b) => most(a, b), values[0] ?? 0),
@@ -51,7 +51,7 @@ export function around(values: number[], narrowest: number): Span {
   return [(low + high) / 2 - half, (low + high) / 2 + half];
 }
 
-/** The speed curve that the graph retimes by, which never overshoots its points. */
+/** A speed curve's value at a time: the same monotone cubic that the graph retimes by. */
 export function through(points: [number, number][], at: number): number {
   const after = points.findIndex(([time]) => time > at);
   if (after < 1) return points.at(after)?.[1] ?? 1;

@@ -38,7 +38,7 @@ const curves = computed(() => sheet.value?.curves ?? []);
 const isChosen = ({ name }: Curve, { frame }: CurveKey) =>
   shownSelection.value.get(name)?.has(frame);
 
-// Other curves are framed as they come, and an edit leaves the view alone.
+// Fit the view when other curves are shown, but leave it alone after an edit.
 computed(() => curves.value.length && `${sheet.value?.strip} ${sheet.value?.curvesOf}`).subscribe(
   (shown) => shown && frameValues(curves.value.flatMap(({ values }) => values)),
 );
@@ -73,7 +73,7 @@ export function CurveTools() {
   );
 }
 
-/** So many times closer, about the value that is under the pointer. */
+/** Zooms the value axis by a factor, about the value under the pointer. */
 export function zoomValues(factor: number, { target, clientY }: MouseEvent): void {
   const value =
     levels.value[1] - (clientY - (target as Element).getBoundingClientRect().top) * perPixel();
@@ -84,7 +84,7 @@ export function panValues([low, high]: Span, pixels: number): void {
   levels.value = [low + pixels * perPixel(), high + pixels * perPixel()];
 }
 
-/** Those of the selected keys. */
+/** The tangent handles of the selected keys, with their pixels. */
 function handles(): Handle[] {
   const across = xOf(1) - xOf(0);
   return curves.value.flatMap((curve) =>
@@ -122,7 +122,7 @@ function press(down: PointerEvent): void {
   );
   let slopes = {};
   drag(down, {
-    // The two stay in line, unless Alt is held or they were not.
+    // The two handles stay in line, unless Alt is held or they are broken already.
     move({ clientX, clientY, altKey }) {
       const way = side === "into" ? -1 : 1;
       const frames = Math.max(way * (clientX - left - xOf(key.frame)), 2) / (xOf(1) - xOf(0));
@@ -169,7 +169,7 @@ function paint(brush: Brush, width: number, height: number): void {
   }
 }
 
-/** Angles are, beside positions. */
+/** Angles are dashed when positions are shown with them. */
 const isDashed = ({ unit }: Curve) => unit === "°" && curves.value.some((one) => one.unit === "cm");
 
 function paintGrid(brush: Brush, width: number, height: number): void {

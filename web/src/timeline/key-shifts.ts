@@ -1,3 +1,4 @@
+// The arithmetic of moving and copying keys in time.
 export interface Shift {
   by: number;
   copy: boolean;
@@ -7,15 +8,15 @@ interface Key {
   frame: number;
 }
 
-/** The key at 0 stays where it is. */
+/** The keys that a move affects. The key at frame 0 can be copied, but not moved. */
 export const movable = <K extends Key>(keys: K[], copy: boolean): K[] =>
   keys.filter(({ frame }) => copy || frame);
 
-/** Only a copy may land on the key at 0, which it would replace. */
+/** The furthest that the keys may shift back, in frames. Only a copy may land on frame 0. */
 export const earliest = (targets: Key[], copy: boolean): number =>
   (copy ? 0 : 1) - (movable(targets, copy)[0]?.frame ?? 0);
 
-/** The keys and the selection as they would be. A key replaces the one that it lands on. */
+/** The keys and the selection after a shift. A key replaces any that it lands on. */
 export function shiftedKeys<K extends Key>(keys: K[], targets: K[], { by, copy }: Shift) {
   const moving = movable(targets, copy);
   const arrivals = moving.map((key) => ({ ...key, frame: key.frame + by }));

@@ -1,3 +1,4 @@
+// The timeline's Keys view: one lane of whole keys, and its toolbar.
 import { signal } from "@preact/signals";
 import type { KeyMark } from "../generated";
 import { Button, Segments } from "../ui/controls";
@@ -43,7 +44,7 @@ export const KeyLane = ({ name, tall }: { name: string; tall?: boolean }) => (
   </Lane>
 );
 
-/** The selected keys follow the pointer from here. */
+/** A gesture in which the selected keys follow the pointer, starting at `from`. */
 export function shifting(from: MouseEvent, copying: boolean): Gesture {
   const frameAt = (event: MouseEvent) => keyed.value?.frameAt(secondsAt(event)) ?? 0;
   return {
@@ -57,7 +58,7 @@ export function shifting(from: MouseEvent, copying: boolean): Gesture {
   };
 }
 
-/** A click goes to a key, and a drag moves it with the others that are selected, or boxes some. */
+/** A click selects a key and seeks to it. A drag moves the selection, or draws a box. */
 function press(down: PointerEvent): void {
   const [source, all, before] = [keyed.value, framesOf(keys.value), framesOf(chosen.value)];
   if (!source || down.button) return;
@@ -102,7 +103,7 @@ function paintEdited(brush: Brush, width: number, height: number): void {
   const xs = shown.keys.map(({ frame }) => xOf(frame));
   brush.fillStyle = "#ffffff1f";
   brush.fillRect(xs[0], height / 2 - 1, xs[xs.length - 1] - xs[0], 2);
-  // Only what is in view is drawn, and one key to a pixel, so a thousand cost no more than fit.
+  // Draw only what is in view, and one key a pixel at most, so that many keys cost little.
   for (const selected of [false, true]) {
     let drawn = -Infinity;
     brush.fillStyle = brush.strokeStyle = selected ? ACCENT : PLAIN;

@@ -1,4 +1,4 @@
-// The keys that are edited, whoever's they are, and this tab's selection among them.
+// The keys that the Keys view edits, of an actor or of a bent mesh, and this tab's selection.
 import { computed, type ReadonlySignal, signal } from "@preact/signals";
 import { type Arguments, bending, call, edit, latest, posing, showing, stripOf } from "../editor";
 import { type KeyMark, MESH_FPS } from "../generated";
@@ -8,11 +8,13 @@ import { shotTime, sourceTime } from "./strip-times";
 
 export type Interpolation = NonNullable<Arguments<"timeline/interpolate">["kind"]>;
 
-/** Its frames are its own: `seconds` and `frameAt` go between them and the shot's time. */
+/**
+ * A set of editable keys. `seconds` and `frameAt` convert between its frames and the shot's time.
+ */
 export interface Keyed {
   keys: KeyMark[];
   kinds: Interpolation[];
-  /** Its keys are moved and deleted one at a time, and never copied. */
+  /** Whether its keys can only be moved and deleted one at a time, and never copied. */
   singly?: boolean;
   seconds(frame: number): number;
   frameAt(seconds: number): number;
@@ -22,7 +24,7 @@ export interface Keyed {
   interpolate(frames: number[], kind: Interpolation): Promise<boolean>;
 }
 
-/** Those of the stage, as a command takes them. */
+/** The parts that are selected on the stage, named as commands take them. */
 export const selectedParts = (): string[] =>
   (posing.value ? (latest.timeline?.selected ?? []) : []).map((joint) => `#${joint}`);
 
@@ -71,6 +73,7 @@ function ofMesh(): Keyed {
 }
 
 export const keys = computed(() => keyed.value?.keys ?? []);
+/** The playhead, as a frame of the edited keys. */
 export const cursor = computed(() => keyed.value?.frameAt(playhead.value) ?? 0);
 const picked = signal<number[]>([]);
 export const chosen = computed(() => {
@@ -78,7 +81,7 @@ export const chosen = computed(() => {
   return keys.value.filter(({ frame }) => frames.has(frame));
 });
 export const choose = (frames: number[]) => (picked.value = frames);
-/** A move that is under way. */
+/** The shift of a drag that is under way. */
 export const shift = signal<Shift | undefined>(undefined);
 
 /** What an edit acts on: the selection, or else the key at the playhead. */
@@ -89,7 +92,10 @@ export const targets = computed(() =>
 );
 export const framesOf = (some: KeyMark[]): number[] => some.map(({ frame }) => frame);
 
-/** A drag or a paste goes to each of these keys. One that goes elsewhere deselects them. */
+/**
+ * Tells the editor which keys are selected, so that a drag or a paste changes them all. `deselect`
+ * is called when the editor drops that selection.
+ */
 export function sharedKeys(frames: ReadonlySignal<number[]>, deselect: () => unknown): void {
   computed(() => (posing.value && frames.value.length > 1 ? frames.value.join() : "")).subscribe(
     (listed) => {
@@ -106,7 +112,7 @@ sharedKeys(
   () => choose([]),
 );
 computed(() => `${keysStrip.value?.id} ${bending.value}`).subscribe(() => choose([]));
-// Those of a page that has gone would be changed unseen.
+// Clear a selection left by a page that has closed, or its keys would change unseen.
 computed(() => posing.value).subscribe(
   (is) => is && latest.timeline?.selected_keys.length && edit("timeline/select_keys"),
 );
@@ -121,7 +127,7 @@ export async function moveKeys(by: Shift): Promise<void> {
 export const duplicateKeys = () =>
   moveKeys({ by: cursor.value - (targets.value[0]?.frame ?? cursor.value), copy: true });
 
-/** With none that can be deleted, the graph says why. */
+/** Deletes the targets. If none can be deleted it still asks, so that the graph says why. */
 export function deleteKeys() {
   const able = movable(targets.value, false);
   return keyed.value?.remove(

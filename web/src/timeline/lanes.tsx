@@ -8,7 +8,7 @@ import { fps, playhead, seekFrame, span } from "./playhead";
 import { Scale } from "./scale";
 import { draggedSpan, endOf, type Grip, type Span, snapped } from "./strip-times";
 
-const [SHORTEST, GROWTH] = [5, 5]; // seconds that the ruler has at least, and gains while recording
+const [SHORTEST, GROWTH] = [5, 5]; // seconds: the ruler's least length, and its steps in a take
 const SNAP_PIXELS = 7;
 
 export const lanesBox = signal({ left: 0, width: 600 });
@@ -49,7 +49,7 @@ export function scrub(down: PointerEvent): void {
   drag(down, { move });
 }
 
-/** Seconds from a press to the pointer, snapped unless Ctrl is held. */
+/** The seconds from a press to the pointer, snapped to marks or frames unless Ctrl is held. */
 export function shiftOf(
   down: MouseEvent,
   event: MouseEvent,
@@ -60,7 +60,7 @@ export function shiftOf(
   return event.ctrlKey ? by : snapped(edges, by, marks, SNAP_PIXELS / scale.value.zoom, fps.value);
 }
 
-/** The playhead, and the ends of strips. */
+/** The times that a drag snaps to: the playhead, and the ends of all strips but one. */
 export const snapMarks = (but?: number): number[] => [
   playhead.value,
   ...strips.value.flatMap((one) => (one.id === but ? [] : [one.start, endOf(one)])),
@@ -84,6 +84,7 @@ export function Lane(props: {
   );
 }
 
+/** The CSS that places an element over a span of time in a lane. */
 export const placed = ([start, end]: Span): string =>
   `left: ${scale.value.x(start)}px; width: ${(end - start) * scale.value.zoom}px`;
 
@@ -93,7 +94,7 @@ interface BarProps {
   class?: string;
   chosen?: boolean;
   children?: ComponentChildren;
-  /** By a click, or by Enter. */
+  /** Called on a click, or on Enter. */
   choose?(): unknown;
   open?(): unknown;
   remove?(): unknown;
@@ -128,10 +129,10 @@ export function Bar(props: BarProps & { grab(down: PointerEvent, grip: Grip): vo
 
 interface SpanEdits {
   set(span: Span): unknown;
-  /** With the time of the end that is dragged. */
+  /** Called during a drag. `at` is the time of the end that is dragged. */
   preview?(span: Span, at: number): unknown;
   cancel?(): unknown;
-  /** Whether it goes to frames, strips' ends and the playhead. */
+  /** Whether a drag snaps to frames, strips' ends and the playhead. */
   snaps?: boolean;
 }
 
@@ -190,7 +191,7 @@ export function SpanLane(props: Parameters<typeof Lane>[0] & SpanEdits) {
 
 export type Brush = CanvasRenderingContext2D;
 
-/** It fills its lane, and is painted again whenever a signal that `paint` reads has changed. */
+/** A canvas that fills its lane, and is repainted whenever a signal that `paint` reads changes. */
 export function Picture({
   paint,
   label,

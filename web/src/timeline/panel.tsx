@@ -89,7 +89,7 @@ tool.subscribe((one) => {
   if (!/sheet|curves/.test(chosenView.value)) chosenView.value = one === "pose" ? "keys" : "strips";
 });
 chosenView.subscribe(() => choose([]));
-/** None for a newcomer, who has only the bar. */
+/** The timeline's present view. While live there is none, and only the record bar shows. */
 export const viewName = computed<keyof typeof VIEWS | undefined>(() => {
   if (bending.value) return "keys";
   if (showing.value === "shot")
@@ -296,7 +296,7 @@ function Overlay() {
   );
 }
 
-/** Over the lanes' heads, the wheel scrolls them. */
+/** The wheel zooms and pans the lanes. Over their headers, it is left to scroll them. */
 function roll(event: WheelEvent): void {
   const { deltaX, deltaY, deltaMode, shiftKey, clientX } = event;
   const [unit, x] = [deltaMode ? 33 : 1, clientX - lanesBox.value.left];

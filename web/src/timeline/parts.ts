@@ -1,3 +1,4 @@
+// The names and colours of a body's parts, as tracks and the clean-up tools use them.
 import type { Rig } from "../generated";
 import { hipsOf } from "../protocol";
 import { capitalised } from "../ui/words";
@@ -11,20 +12,20 @@ const COLOURS: Record<string, string> = {
   body: "#c9b18c",
 };
 
-/** That of the first, or a side's own if all are on it. */
+/** The colour for some parts: the first one's own, or else that of the side they are all on. */
 export function colourOf(parts: string[]): string {
   const side = ["left", "right"].find((one) => parts.every((part) => part.startsWith(one)));
   return Object.hasOwn(COLOURS, parts[0]) ? COLOURS[parts[0]] : `var(--${side ?? "accent"})`;
 }
 
-/** A joint's own name stays as it is. */
+/** A part's name in words. A joint's own name stays as it is. */
 export function titleOf(part: string): string {
   const isPart =
     Object.hasOwn(COLOURS, part) || /^((left|right)[A-Z][a-zA-Z]+|arms|fingers|hips)$/.test(part);
   return isPart ? capitalised(part.replace(/[A-Z]/g, (one) => ` ${one.toLowerCase()}`)) : part;
 }
 
-/** What the clean-up tools take a joint for: its whole limb, or its part. */
+/** The part that the clean-up tools act on when a joint is selected, such as its whole limb. */
 export function partOf(rig: Rig | undefined, joint: number): string {
   const role = (!rig?.problem && rig?.joints[joint]?.role) || "";
   const [side] = role.match(/^(left|right)/) ?? [];
@@ -34,13 +35,13 @@ export function partOf(rig: Rig | undefined, joint: number): string {
   return /^(neck|head)$/.test(role) ? "head" : /^spine|chest$/i.test(role) ? "trunk" : `#${joint}`;
 }
 
-/** With that part, or without if it had it; in the order in which they are offered. */
+/** The parts with one added, or removed if it was there, in the order in which they are offered. */
 export function toggled(parts: string[], part: string, offered: string[]): string[] {
   const all = [...new Set([...offered, ...parts, part])];
   return all.filter((one) => parts.includes(one) !== (one === part));
 }
 
-/** The indices of those that hang from the hips, and so can be moved. */
+/** The indices of the joints that can be moved: the hips and all below them. */
 export function movingJoints(rig?: Rig): number[] {
   const moving = new Set([hipsOf(rig)]);
   rig?.joints.forEach(({ parent }, joint) => {

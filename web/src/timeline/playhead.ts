@@ -1,4 +1,4 @@
-// The one playhead. It is the editor's, but for a bent mesh, whose deformer keeps time.
+// The playhead. The editor keeps the time, except in Bend, where the mesh deformer does.
 import { computed, effect, signal } from "@preact/signals";
 import { bending, call, edit, latest, online, recording, shot, showing } from "../editor";
 import { MESH_FPS } from "../generated";
@@ -31,19 +31,19 @@ export const span = computed<Span>(() => [first.value, last.value]);
 
 const sought = signal<[number] | undefined>(undefined);
 const coasting = signal(0);
-/** Seconds. It runs on between the graph's reports, and is ahead of them in a scrub. */
+/** The playhead in seconds. It runs on between the graph's reports, and leads them in a scrub. */
 export const playhead = computed(
   () => sought.value?.[0] ?? (running.value ? coasting.value : (report.value?.seconds ?? 0)),
 );
 export const frame = computed(() => Math.round(playhead.value * fps.value));
 
-/** For each frame that is drawn. */
+/** Updates the playhead. Call it for each frame drawn. */
 export function advancePlayhead(): void {
   const now = performance.now();
   coasting.value = clock.isRunning(now) ? clock.at(now) : (report.value?.seconds ?? 0);
 }
 
-/** Pauses there. */
+/** Moves the playhead to a time in seconds, and pauses. */
 export async function seek(to: number): Promise<void> {
   if (recording.value) return;
   const seconds = Math.max(to, 0);
@@ -55,7 +55,7 @@ export async function seek(to: number): Promise<void> {
 
 export const seekFrame = (to: number) => seek(Math.round(to) / fps.value);
 
-/** A newcomer has no shot yet, and means the newest take. */
+/** Plays or pauses. While live, it plays the newest take if there is one. */
 export function togglePlaying(): Promise<boolean> | undefined {
   if (recording.value) return undefined;
   if (bending.value) return call(`mesh_deformer/${running.value ? "pause" : "play"}`);
@@ -63,7 +63,7 @@ export function togglePlaying(): Promise<boolean> | undefined {
   return latest.project?.takes.length ? edit("play", { loop: true }) : edit("shot/play");
 }
 
-/** To the nearest of these times that lies that way. */
+/** Seeks to the nearest of these times after the playhead, or before it if `way` is -1. */
 export function jump(times: number[], way: 1 | -1): Promise<void> | undefined {
   const ahead = times.filter((one) => (one - playhead.value) * way > 0.001);
   return ahead.length ? seek(way * Math.min(...ahead.map((one) => way * one))) : undefined;

@@ -1,4 +1,4 @@
-// The lanes of cleaning up: the range, a speed curve, and what the check has found.
+// The timeline's lanes for cleaning up: the range, a speed curve, and the faults that were found.
 import { computed, signal, useSignal } from "@preact/signals";
 import { actor, edit, isObject, latest } from "../editor";
 import type { Finding } from "../generated";
@@ -83,7 +83,7 @@ const nameOf = (part: string): string => {
   return titleOf(joint ? joint.role || joint.name : part.replace("UpperLeg", "Leg"));
 };
 
-/** A grip beyond the range's end, which retimes the range to end where it is let go. */
+/** A grip after the range's end. Dragging it retimes the range to end there. */
 function Stretcher({ span: [start, end] }: { span: Span }) {
   const held = useSignal<number | undefined>(undefined);
   const stretch = () => ((held.value ?? end) - start) / (end - start);
@@ -182,7 +182,7 @@ function paintSpeeds(brush: Brush, width: number, height: number): void {
 
 type Found = Finding & { strip: number };
 
-/** The selected actor's; none until it has been checked. */
+/** The faults in the selected actor's strips, or undefined until one has been checked. */
 const findings = computed<Found[] | undefined>(() => {
   const checked = ownStrips.value.filter(({ id }) => latest.shot?.findings[id]);
   const found = checked.flatMap(({ id }) =>

@@ -15,25 +15,27 @@ export type Tool = (typeof TOOLS)[number];
 export const isAdditive = (one?: Strip): boolean =>
   Boolean(actor.value?.tracks.find(({ strips }) => strips.includes(one as Strip))?.additive);
 
-/** The selected actor's, without the empty one that posing offers over other motion. */
+/** The selected actor's strips, without the empty one that Pose adds over other motion. */
 export const ownStrips = computed<Strip[]>(() => {
   const all = showing.value === "shot" ? actor.value?.tracks.flatMap((one) => one.strips) : [];
   const isBlank = isAdditive(keysStrip.value) && latest.project?.keys.length === 1;
   return all?.filter((one) => !(isBlank && one === keysStrip.value && one !== strip.value)) ?? [];
 });
 
-/** Whose curves are shown, and that is cleaned. */
+/** The strip that the dope sheet and the curve editor show, and that the clean-up tools act on. */
 export const subject = computed<Strip | undefined>(() =>
   [strip.value, keysStrip.value, ownStrips.value[0]].find((one) =>
     ownStrips.value.includes(one as Strip),
   ),
 );
 
-/** In the shot's seconds. With none, a tool takes the whole strip. */
+/** The range to clean up, in the shot's seconds. With none, a tool takes the whole strip. */
 export const range = signal<Span | undefined>(undefined);
-/** With none, the whole body. They follow what is selected on the stage or in the channels. */
+/**
+ * The parts to clean up, or none for the whole body. They follow the selected joints or channels.
+ */
 export const parts = signal<string[]>([]);
-/** Seconds and speeds, while a speed curve is being drawn. */
+/** The points of the speed curve that is being drawn, as seconds and speeds. */
 export const speeds = signal<[number, number][] | undefined>(undefined);
 
 computed(() => `${actor.value?.id} ${actor.value?.rig} ${latest.shot?.shot.id}`).subscribe(() => {
@@ -44,12 +46,15 @@ computed(() => (posing.value ? latest.timeline?.selected.join() : "")).subscribe
   parts.value = [...new Set(selected.map((joint) => partOf(latest.rig, joint)))];
 });
 
-/** As much of a span as lies in a strip; or all of it if none does, for the graph to refuse. */
+/**
+ * Clips a span to a strip. A span outside the strip is left whole, so that the graph refuses it.
+ */
 export function within(one: Strip, span: Span = [one.start, endOf(one)]): Span {
   const [start, end] = [Math.max(span[0], one.start), Math.min(span[1], endOf(one))];
   return start < end ? [start, end] : span;
 }
 
+/** Applies a clean-up tool to the chosen strip, range and parts, and gives whether it succeeded. */
 export async function clean(tool: Tool, values: Arguments<"shot/clean/offset"> | object = {}) {
   const one = subject.value;
   if (!one) return false;

@@ -2,10 +2,11 @@ export const MARGIN = 12; // pixels before 0 and after the end
 const WIDEST_FRAME = 48;
 const [LABEL_PIXELS, TICK_PIXELS] = [56, 7];
 
-/** Which seconds lie across the lanes' pixels. With no `zoom`, all do from 0 to the `extent`. */
+/** Maps seconds to the lanes' pixels. With no `zoom`, everything from 0 to `extent` is in view. */
 export class Scale {
-  /** Pixels to a second. */
+  /** Pixels per second. */
   readonly zoom: number;
+  /** The time at the left edge, in seconds. */
   readonly first: number;
 
   constructor(
@@ -30,7 +31,7 @@ export class Scale {
     return this.first + (x - MARGIN) / this.zoom;
   }
 
-  /** What is at `x` stays there. */
+  /** The view after zooming by a factor, with the time at pixel `x` kept in place. */
   zoomed(factor: number, x: number) {
     const { zoom } = new Scale(this.width, this.extent, this.fps, { zoom: this.zoom * factor });
     return { zoom, first: this.secondsAt(x) - (x - MARGIN) / zoom };
@@ -40,7 +41,7 @@ export class Scale {
     return { zoom: this.zoom, first: this.first + pixels / this.zoom };
   }
 
-  /** Those in view. Whole seconds are labelled as such, and what lies between by its frame. */
+  /** The ruler's ticks in view. Whole seconds are labelled in seconds, and the rest in frames. */
   ticks(): { x: number; label: string }[] {
     const second = Math.max(Math.round(this.fps), 1);
     const parts = Array.from({ length: second }, (_, at) => at + 1).filter(

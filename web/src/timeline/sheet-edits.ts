@@ -35,7 +35,7 @@ import { endOf, type Span } from "./strip-times";
 
 export type Tangent = NonNullable<Arguments<"curves/tangents">["kind"]>;
 export const TANGENTS: Tangent[] = ["auto", "flat", "free", "linear", "stepped"];
-/** A key where it is drawn, in the pixels of its canvas. */
+/** A key and its position, in the pixels of its canvas. */
 export interface Mark {
   cell: Cell;
   x: number;
@@ -46,11 +46,11 @@ const REACH = 8; // pixels
 const NOT_KEYS = "Reduce this strip to keys first, or choose a range and clean it up";
 
 export const snapping = signal(true);
-/** What a drag is doing, in words. */
+/** A readout of the drag that is under way. */
 export const doing = signal("");
-/** The corners of a box that is being drawn. */
+/** The corners of the selection box that is being drawn. */
 export const box = signal<number[] | undefined>(undefined);
-/** The curve editor's values at its bottom and its top, and its height in pixels. */
+/** The values at the bottom and the top of the curve editor. */
 export const levels = signal<Span>([-1, 1]);
 export const plot = { height: 1 };
 export const yOf = (value: number): number =>
@@ -83,7 +83,7 @@ export const nextTangents = (among = TANGENTS) =>
 export const addKeys = () =>
   canEdit() && edit("curves/key", keys(selectionOf(active.value.map((name) => [name, cursor()]))));
 
-/** With the first of them there. */
+/** Moves or copies keys so that the first of them is at the playhead. */
 export const toPlayhead = (copy: boolean, chosen = selection.value) =>
   moveSelected({ by: cursor() - (framesIn(chosen)[0] ?? 0), copy }, chosen);
 
@@ -91,7 +91,7 @@ let copied: Selection = new Map();
 export const copySelected = () => (copied = selection.value);
 export const pasteCopied = () => toPlayhead(true, copied);
 
-/** Also those that are out of sight. */
+/** Selects every key, including those out of view. */
 export async function selectAll(): Promise<void> {
   const all = await ask();
   const own = all?.curves.flatMap(({ name, keys }) => keys.map(({ frame }): Cell => [name, frame]));
@@ -121,7 +121,7 @@ export async function frameAll(): Promise<void> {
   frameValues((await ask(undefined, undefined, 400))?.curves.flatMap((one) => one.values) ?? []);
 }
 
-/** The selected keys, or else the range. */
+/** Zooms to the selected keys, or else to the range. */
 export async function frameSelected(): Promise<void> {
   const frames = framesIn(selection.value);
   const span = frames.length ? [frames[0], frames.at(-1) ?? 0] : range.value?.map(frameAt);
@@ -133,14 +133,14 @@ export async function frameSelected(): Promise<void> {
   if (own.length) frameValues(own.flatMap((one) => one.values));
 }
 
-/** A click selects a key and goes there. A drag moves the selected keys, or boxes some. */
+/** A click selects a key and seeks to it. A drag moves the selection, or draws a box. */
 export function pressKeys(down: PointerEvent, marks: Mark[]): void {
   const { left, top } = (down.currentTarget as Element).getBoundingClientRect();
   const [x, y] = [down.clientX - left, down.clientY - top];
   const gap = (one: Mark) => Math.hypot(one.x - x, one.y - y);
   const isChosen = ({ cell: [name, frame] }: Mark) => selection.value.get(name)?.has(frame);
   const near = marks.filter((one) => gap(one) < REACH).sort((a, b) => gap(a) - gap(b));
-  // Of keys that lie on each other, the one that is selected.
+  // Where keys overlap, prefer one that is selected.
   const mark = near.find((one) => isChosen(one) && gap(one) < gap(near[0]) + 1) ?? near[0];
   const kept = down.shiftKey ? cellsOf(selection.value) : [];
   if (down.button) return;
@@ -169,7 +169,10 @@ export function pressKeys(down: PointerEvent, marks: Mark[]): void {
   drag(down, { ...transforming(down, "move"), click });
 }
 
-/** Blender's G, S and Shift+D: X or Y holds it to time or to value, and a number may be typed. */
+/**
+ * Moves, scales or copies the selected keys, as Blender's G, S and Shift+D do. X or Y locks the
+ * gesture to time or to value, and a number may be typed.
+ */
 export function transforming(from: PointerEvent, how: "move" | "scale" | "copy"): Gesture {
   const [chosen, hasValues] = [selection.value, sheetView.value === "curves"];
   const [frames, values] = [framesIn(chosen), selectedKeys().map(({ value }) => value)];
@@ -233,7 +236,7 @@ export function transforming(from: PointerEvent, how: "move" | "scale" | "copy")
   };
 }
 
-/** From a key press, until a click or Enter. */
+/** Starts such a gesture from a key press. It lasts until a click or Enter. */
 export function transform(from: PointerEvent | undefined, how: "move" | "scale" | "copy"): void {
   if (!selection.value.size) toast("Select some keys first");
   else if (from) drag(from, transforming(from, how), "key");

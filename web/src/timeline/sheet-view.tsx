@@ -1,4 +1,4 @@
-// The list of channels, the dope sheet beside it, and the tools of that and of the curve editor.
+// The list of channels, the dope sheet, and the toolbar that it shares with the curve editor.
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
@@ -74,7 +74,7 @@ export function SheetLane(props: {
   );
 }
 
-/** The selected actor's, and then a row for each other actor. */
+/** The selected actor's channels, and then a row for each other actor. */
 const Channels = () => (
   <div
     class="channels"
@@ -134,7 +134,7 @@ function titleOfRow(row: Row): string {
   return row.kind === "position" ? `${title}: position` : title;
 }
 
-/** Those of the rows that are in sight. */
+/** The keys of the rows that are in view. */
 function marks(height: number): Mark[] {
   return listed.value.flatMap(({ name }, at) => {
     const y = (at + 0.5) * ROW - scrolled.value;

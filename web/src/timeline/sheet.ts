@@ -1,4 +1,4 @@
-// What the dope sheet and the curve editor share. The graph is asked only for what is in sight.
+// The state that the dope sheet and the curve editor share. Only what is in view is fetched.
 import { batch, computed, effect, signal } from "@preact/signals";
 import { actor, connection, latest, newestOnly, online, posing } from "../editor";
 import type { Row, Sheet } from "../generated";
@@ -13,9 +13,9 @@ const MOST_CHANNELS = 12;
 const PIXELS_A_POINT = 3;
 export const BODY: Row = { name: "body", title: "", parent: "", kind: "part", joint: null };
 
-/** Which of the two is on show, if either. */
+/** Which of the two views is shown, if either. */
 export const sheetView = signal<"sheet" | "curves" | undefined>(undefined);
-/** With the selection as it lay when that was asked for, during a drag. */
+/** The graph's last answer. `dragged` is where a drag had put the selection when it was asked. */
 const read = signal<Sheet & { view?: string; curvesOf: string; dragged?: Selection }>();
 export const sheet = computed(() => {
   const [one, { id } = { id: -1 }] = [read.value, subject.value];
@@ -25,7 +25,7 @@ export const problem = signal("");
 export const editable = computed(() => subject.value?.source.type === "keys");
 
 export const selection = signal<Selection>(new Map());
-/** Where a drag has taken it. */
+/** Where the drag that is under way has moved the selection. */
 export const carried = signal<Selection | undefined>(undefined);
 export const shownSelection = computed(
   () => (carried.value && sheet.value?.dragged) || selection.value,
@@ -45,7 +45,7 @@ export const opened = signal<string[]>([]);
 export const hiddenAxes = signal("");
 const clicked = signal<string[]>([]);
 
-/** The rows that are listed, from the actor's own down. */
+/** The rows in the list of channels, starting with the actor's own. */
 export const listed = computed<Row[]>(() => {
   const wanted = onlySelected.value ? ofSelectedJoints.value.map(({ parent }) => parent) : [];
   const isWanted = (part: string) => !wanted.length || wanted.includes(part);
@@ -55,13 +55,13 @@ export const listed = computed<Row[]>(() => {
   return [BODY, ...rows];
 });
 
-/** The rows that were clicked; or else the selected joints', or the first. */
+/** The active rows: those that were clicked, or else the selected joints', or else the first. */
 export const active = computed<string[]>(() => {
   const names = [BODY, ...allRows.value].map(({ name }) => name);
   const own = clicked.value.filter((one) => names.includes(one));
   const channels = allRows.value.filter(({ kind }) => kind !== "part");
   const rows = ofSelectedJoints.value.filter(
-    ({ joint }, at, all) => joint !== all[at - 1]?.joint, // a hand's place, without its rotation
+    ({ joint }, at, all) => joint !== all[at - 1]?.joint, // a hand's position, without its rotation
   );
   return own.length ? own : (rows.length ? rows : channels.slice(0, 1)).map(({ name }) => name);
 });
@@ -80,7 +80,7 @@ const curveNames = computed(() => {
   );
 });
 
-/** Shows its curves, and makes it what the clean-up tools act on. */
+/** Shows a row's curves, and makes its part what the clean-up tools act on. */
 export function activate(name: string, adding: boolean): void {
   const others = adding ? active.value.filter((one) => one !== name) : [];
   const names = adding && active.value.includes(name) ? others : [...others, name];
@@ -102,7 +102,7 @@ export const xOf = (frame: number): number => scale.value.x(secondsOf(frame));
 
 const handleFrames = (chosen = selection.value) => JSON.stringify(framesIn(chosen));
 
-/** Between these seconds of the source, and of this view's rows or curves. */
+/** Fetches the present view's rows or curves, between these seconds of the strip's source. */
 export async function ask(start?: number, end?: number, points = 2) {
   const [view, curvesOf, dragged] = [sheetView.value, curveNames.value, carried.value];
   const rows = JSON.stringify(listed.value.map(({ name }) => name));
@@ -117,12 +117,12 @@ export async function ask(start?: number, end?: number, points = 2) {
 const refresh = newestOnly(async () => {
   const [strip, shown] = [subject.value, scale.value];
   if (!strip || !sheetView.value) return;
-  // A little more, so that a pan has something to show until the next answer.
+  // Fetch a margin too, so that a pan has something to show until the next answer.
   const [start, end] = [-0.1, 1.1].map((at) =>
     sourceTime(strip, shown.secondsAt(at * shown.width)),
   );
   const answer = await ask(start, end, Math.max(Math.round(shown.width / PIXELS_A_POINT), 2));
-  // Names that this strip lacks are refused, so it starts again from none.
+  // Curves that this strip lacks are refused, so forget the sheet and start again with none.
   if (answer || sheet.value)
     read.value = answer ?? (curveNames.value === "[]" ? read.value : undefined);
 });

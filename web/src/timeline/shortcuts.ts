@@ -1,3 +1,4 @@
+// The keyboard shortcuts of the studio as a whole, and of the timeline's views.
 import {
   actor,
   bending,
@@ -36,10 +37,10 @@ import { fps, frame, playhead, seek, seekFrame, span, togglePlaying } from "./pl
 import { selectNone } from "./sheet";
 import * as sheet from "./sheet-edits";
 
-/** As in Blender, a key that both have goes to the one under the pointer. */
+/** Whether the pointer is over the dope sheet or the curves, which then get keys, as in Blender. */
 export const isOverSheet = (): boolean => inSheet.value && hovering.at !== undefined;
 
-/** The selected keys follow the pointer until a click. False if it is not over them. */
+/** Makes the selected keys follow the pointer until a click. False if it is not over their lane. */
 export function carryKeys(copy: boolean): boolean {
   const from = viewName.value === "keys" && hovering.at;
   if (from) drag(from, shifting(from, copy), "key");
@@ -52,7 +53,7 @@ export function addTimelineShortcuts(): void {
   const working = () => !editingRoles.value;
   const canLeave = () =>
     clipOpen.value || (tool.value === "pose" ? showing.value === "take" : showing.value !== "live");
-  // It never ends a take, which only R and the button do.
+  // Escape cancels a count-in, but never ends a take: only R and the button do.
   const leave = () => {
     if (isToastLong()) return toast("");
     return (recording.value ? transportState.value === "counting" : canLeave()) && edit("stop");

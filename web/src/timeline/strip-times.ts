@@ -11,7 +11,7 @@ export type Grip = "start" | "middle" | "end";
 export const endOf = ({ start, repeats, first, last, skip, speed }: Timing): number =>
   start + (repeats * (last - first) - skip) / speed;
 
-/** Of a moment of its source, in its first repeat. */
+/** The shot's time for a time of a strip's source, in its first repeat. */
 export const shotTime = ({ start, first, skip, speed }: Timing, seconds: number): number =>
   start + (seconds - first - skip) / speed;
 
@@ -22,8 +22,8 @@ const clamp = (value: number, least: number, most: number) =>
   Math.min(Math.max(value, least), most);
 
 /**
- * What changes when one of its ends is taken to that time; the motion stays where it is in the shot.
- * With `stretch`, it keeps all its motion and changes its speed.
+ * The fields that change when one end of a strip is dragged to a time. Its motion stays where it is
+ * in the shot. With `stretch`, the strip keeps all its motion and changes its speed.
  */
 export function trimmed(
   strip: Timing,
@@ -52,14 +52,17 @@ export function trimmed(
   return { start: time, skip: skip + cut - whole * (last - first), repeats: repeats - whole };
 }
 
-/** A span, moved or with one end moved. */
+/** A span after its middle or one of its ends is dragged by so many seconds. */
 export function draggedSpan([start, end]: Span, grip: Grip, by: number, shortest: number): Span {
   if (grip === "start") return [clamp(start + by, 0, end - shortest), end];
   if (grip === "end") return [start, Math.max(end + by, start + shortest)];
   return [Math.max(start + by, 0), end + Math.max(by, -start)];
 }
 
-/** A shift of these edges, changed to bring one to a mark within `reach`, or else the first to a frame. */
+/**
+ * Adjusts a shift `by` so that one of the edges lands on a mark within `reach`, or else so that the
+ * first edge lands on a frame.
+ */
 export function snapped(
   edges: number[],
   by: number,
@@ -74,7 +77,7 @@ export function snapped(
   return pull === undefined ? Math.round((edges[0] + by) * fps) / fps - edges[0] : by + pull;
 }
 
-/** In order, to the millisecond, with those that overlap joined. */
+/** Sorts spans, rounds them to the millisecond, and joins those that overlap. */
 export function merged(spans: Span[]): Span[] {
   const joined: Span[] = [];
   for (const span of spans.toSorted(([a], [b]) => a - b)) {

@@ -1,3 +1,4 @@
+// The timeline's Strips view, and the lane that trims a take.
 import { useSignal } from "@preact/signals";
 import { Fragment } from "preact";
 import { useEffect, useRef } from "preact/hooks";
@@ -27,7 +28,7 @@ import { colourOf } from "./parts";
 import { fps, seek } from "./playhead";
 import { endOf, type Grip, type Span, type Timing, trimmed } from "./strip-times";
 
-/** The selected actor's tracks, top one first. Each other actor has one lane, which sums it up. */
+/** The selected actor's tracks, top one first, and one summary lane for each other actor. */
 export const StripsView = () => (
   <>
     {actors.value.map((one) => (
@@ -146,7 +147,7 @@ function StripBar(props: {
     const [from, marks] = [props.strip, snapMarks(props.strip.id)];
     const edges = { start: [start], middle: [start, end], end: [end] }[grip];
     const moving = transaction("shot/adjust_strip", { strip: `${from.id}` });
-    // It stays on its own lane until it is dropped, or it would lose the pointer's press.
+    // The strip stays in its lane until it is dropped, as moving its element would end the drag.
     let onto: string | undefined;
     const move = (event: PointerEvent) => {
       const by = shiftOf(down, event, edges, marks);
@@ -205,7 +206,7 @@ function StripBar(props: {
   );
 }
 
-/** A hold lasts no longer than until the next. */
+/** The span of a constraint's bar. A hold ends where the next hold begins. */
 function spanOf({ constraints }: Actor, { kind, start, end }: Constraint): Span {
   const later = constraints.filter(
     (one) => kind === "hold" && one.kind === kind && one.start > start,
@@ -222,7 +223,7 @@ function ConstraintLane({ constraint, span }: { constraint: Constraint; span: Sp
   const { preview, commit, discard } = transaction("shot/adjust_constraint", {
     constraint: id,
   });
-  // One with no end keeps none, unless that end is what is dragged.
+  // A constraint with no end stays so, unless its end is dragged.
   const times = ([start, end]: number[]) =>
     constraint.end === null && (end === span[1] || end >= scale.value.extent)
       ? { start }

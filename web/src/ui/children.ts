@@ -1,7 +1,8 @@
-// The graph repeats itself, and an element that is replaced loses its press, its drag and its focus.
+// Updates to the DOM that keep existing elements. The graph often repeats its state, and an element
+// that is replaced loses its press, its drag and its focus.
 const madeFrom = new WeakMap<Element, string>();
 
-/** Gives it these children in this order. Those that are in order already are not touched. */
+/** Gives `parent` these children in this order, without touching those already in place. */
 export function arrange(parent: Element, children: Element[]): void {
   const wanted = new Set(children);
   for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
@@ -12,7 +13,10 @@ export function arrange(parent: Element, children: Element[]): void {
   }
 }
 
-/** A child for each item, which lasts as long as an equal item does. `make` may rely on no more. */
+/**
+ * Shows a child for each item, and reuses it for as long as an equal item is listed. So the element
+ * that `make` builds must depend on its item alone.
+ */
 export function showEach<T, E extends Element>(
   parent: Element,
   items: readonly T[],

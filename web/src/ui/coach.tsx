@@ -1,7 +1,7 @@
 import { computed, signal } from "@preact/signals";
 import { latest, transportState } from "../editor";
 
-/** One line over the stage. A key's name goes in square brackets. */
+/** A line of advice over the stage. Text in square brackets is shown as a key. */
 export const coach = signal("");
 
 export const Coach = () => (

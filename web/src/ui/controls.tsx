@@ -1,3 +1,4 @@
+// The buttons, fields and panels that the Preact views are made of.
 import { useSignal } from "@preact/signals";
 import { type ComponentChildren, type JSX, render } from "preact";
 import { useRef } from "preact/hooks";
@@ -11,15 +12,15 @@ interface Parent {
 interface Field<T> {
   label: string;
   value: T;
-  /** The field goes back to `value` once what this returns has settled. */
+  /** Applies a new value. The field shows that value until the returned promise has settled. */
   set(value: T): unknown;
   title?: string;
   disabled?: boolean;
-  /** With its label for a screen reader alone. */
+  /** Hides the label from all but a screen reader. */
   bare?: boolean;
 }
 
-/** An element that holds a view, and takes no part in the layout. */
+/** Renders a view into an element that takes no part in the layout, for a mode's panels. */
 export function mount(view: JSX.Element): HTMLElement {
   const holder = el("div", "view");
   render(view, holder);
@@ -28,7 +29,7 @@ export function mount(view: JSX.Element): HTMLElement {
 
 export interface ButtonProps extends Parent {
   act(): unknown;
-  /** With no children, `label` is for a tooltip and a screen reader. */
+  /** A button with only an icon needs a `label`, for its tooltip and for a screen reader. */
   icon?: Icon;
   label?: string;
   title?: string;
@@ -38,7 +39,7 @@ export interface ButtonProps extends Parent {
   style?: string;
 }
 
-/** It cannot be pressed again until its command is answered, unless its class is `repeats`. */
+/** A button that ignores presses until `act` has settled, unless its class is `repeats`. */
 export function Button({ act, icon, label, title, on, children, ...rest }: ButtonProps) {
   const busy = useSignal(false);
   const press = async () => {
@@ -67,7 +68,7 @@ export function Button({ act, icon, label, title, on, children, ...rest }: Butto
   );
 }
 
-/** For a switch that only this tab has, kept as a field of its owner. */
+/** A button that flips the boolean `of[name]`, for a setting that only this tab has. */
 export function Toggle<K extends string>(
   props: Parent & { of: Record<K, boolean>; name: K; title?: string },
 ) {
@@ -109,7 +110,7 @@ export function Row({
   );
 }
 
-/** What was chosen or typed, until the graph has answered; and then the graph's own value. */
+/** A field's value: what the user entered until the graph answers, and then the graph's. */
 function useDraft<T>({ value, set }: Field<T>) {
   const draft = useSignal<[T] | undefined>(undefined);
   const commit = async (chosen: T) => {
@@ -121,7 +122,7 @@ function useDraft<T>({ value, set }: Field<T>) {
   return { draft, commit, shown: draft.value ? draft.value[0] : value };
 }
 
-/** A value that is not on offer, as a service may set, is added. */
+/** A drop-down list. A value that is not among the options, as a script may set, is added. */
 export function Choice<T>(props: Field<T> & { options: Option<T>[] }) {
   const { shown, commit } = useDraft(props);
   const known = props.options.some(([one]) => one === shown);
@@ -145,6 +146,7 @@ export function Choice<T>(props: Field<T> & { options: Option<T>[] }) {
   );
 }
 
+/** A row of buttons, of which one is chosen. Each option is a value, a label and a tooltip. */
 export function Segments<const T>(
   props: Field<T> & { options: [T, ComponentChildren, string?][] },
 ) {
@@ -161,14 +163,14 @@ export function Segments<const T>(
   );
 }
 
-/** Enter or leaving it sets it, and Escape takes the typing back. */
+/** A text field. Enter or leaving it applies the text, and Escape discards it. */
 export function TextField(props: Field<string> & { placeholder?: string; unit?: string }) {
   const { draft, shown, commit } = useDraft(props);
   const [editing, numeric] = [
     useRef<{ typed: boolean; was?: string } | undefined>(undefined),
     props.unit !== undefined,
   ];
-  // A value that runs on may be passing the very one that was typed, which must still be set.
+  // Once the value has moved, as in playback, even typing its original text is a change.
   if (editing.current?.was !== props.value) delete editing.current?.was;
   const finish = (keep: boolean) => {
     if (!editing.current) return;
@@ -190,7 +192,7 @@ export function TextField(props: Field<string> & { placeholder?: string; unit?: 
           disabled={props.disabled}
           value={shown}
           onFocus={({ currentTarget }) => {
-            // A value that runs on, such as the frame, must keep still to be typed over.
+            // A value that changes, such as the frame, must keep still to be typed over.
             editing.current = { typed: false, was: props.value };
             draft.value = [currentTarget.value];
             if (numeric) currentTarget.select();
@@ -212,7 +214,7 @@ export function TextField(props: Field<string> & { placeholder?: string; unit?: 
   );
 }
 
-/** With the unit `°`, the value is in radians. */
+/** A field for a number. With the unit `°`, it shows degrees but its value is in radians. */
 export function NumberField(props: Field<number> & { unit?: string }) {
   const factor = props.unit === "°" ? 180 / Math.PI : 1;
   const set = (text: string) => {
@@ -223,7 +225,7 @@ export function NumberField(props: Field<number> & { unit?: string }) {
   return <TextField unit="" {...props} value={value} set={set} />;
 }
 
-/** A drag is one edit: `preview` hears of each step, and `set` of the last. */
+/** A slider. `preview` gets each value during a drag, and `set` gets the last one. */
 export function Slider(
   props: Field<number> & {
     range: [least: number, most: number, step: number];
@@ -254,7 +256,7 @@ export function Slider(
 
 export type Item = [text: string, act: () => unknown];
 
-/** A button that opens a list of things to do. */
+/** A button that opens a menu of actions. */
 export function MenuButton({
   items,
   children,
@@ -299,7 +301,7 @@ export function MenuButton({
   );
 }
 
-/** The arrows move the focus through a list's entries. */
+/** Moves the focus through a list's entries with the up and down arrows. */
 export function stepThrough(event: KeyboardEvent): void {
   const entries = [
     ...(event.currentTarget as Element).querySelectorAll<HTMLElement>(".entry, [role=menuitem]"),

@@ -6,7 +6,7 @@ import { Button, Note } from "./controls";
 import { el } from "./dom";
 import { refusal } from "./words";
 
-/** A modal dialog. It is in the page only while it is open, and `closed` tells when that ends. */
+/** Opens a modal dialog. Its body gets a `closed` signal, which aborts when the dialog closes. */
 export function ask(
   title: string,
   Body: (props: { close(): void; closed: AbortSignal }) => ComponentChildren,
@@ -37,7 +37,7 @@ export function ask(
   dialog.querySelector<HTMLElement>(".primary")?.focus();
 }
 
-/** A dialog's values: `field(name)` gives a control's `value` and `set`. */
+/** Holds a form's values. `field(name)` gives the `value` and `set` props for a control. */
 export function useForm<T extends object>(first: T) {
   const values: Signal<T> = useSignal(first);
   const field = <K extends keyof T>(name: K) => ({
@@ -47,7 +47,7 @@ export function useForm<T extends object>(first: T) {
   return [values.value, field] as const;
 }
 
-/** The dialog's own button. It stays open to say why not. */
+/** A dialog's main button, which calls a service. If that is refused, it shows the reason. */
 export function Submit<S extends keyof Services>(props: {
   service: S;
   given: Services[S];

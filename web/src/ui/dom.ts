@@ -1,8 +1,9 @@
+// Helpers and icons for the panels that are built directly on the DOM, without Preact.
 export function byId<T extends HTMLElement = HTMLElement>(id: string): T {
   return document.getElementById(id) as T;
 }
 
-/** An element. Strings become text nodes, so users' names are never read as markup. */
+/** Creates an element. Strings become text nodes, so users' names are never read as markup. */
 export function el<K extends keyof HTMLElementTagNameMap>(
   tag: K,
   className = "",
@@ -63,14 +64,14 @@ export function iconButton(icon: Icon, name: string, press = () => {}) {
   return element;
 }
 
-/** As `el`, for a drawing. */
+/** Creates an SVG element. */
 export function svg(tag: "svg" | "path", className = ""): SVGElement {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   element.setAttribute("class", className);
   return element;
 }
 
-/** A label, and what it names. */
+/** A row with a label and its controls. */
 export function row(label: string, ...controls: (Node | string)[]): HTMLElement {
   return el("div", "row", el("span", "", label), ...controls);
 }
@@ -84,9 +85,9 @@ export function setPressed(element: Element, pressed: boolean): void {
   element.ariaPressed = String(pressed);
 }
 
-const BLOB_MS = 60_000; // for which the browser may take to read one
+const BLOB_MS = 60_000; // how long the browser is given to read a blob
 
-/** Has the browser save it, under this name. */
+/** Has the browser save a URL or a blob as a file of this name. */
 export function download(source: string | Blob, name: string): void {
   const href = source instanceof Blob ? URL.createObjectURL(source) : source;
   Object.assign(el("a"), { href, download: name }).click();

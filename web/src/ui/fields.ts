@@ -1,3 +1,4 @@
+// Input fields for the panels that are built directly on the DOM.
 import { el } from "./dom";
 
 export type Range = [least: number, most: number, step: number];
@@ -11,7 +12,7 @@ export function slider(ariaLabel: string, [min, max, step]: Range, set: (value: 
   return { element, show };
 }
 
-/** It follows the graph's text, except while it is typed in. Escape takes the typing back. */
+/** A text field. `show` updates it, except during typing. Escape discards the typing. */
 export function textField(ariaLabel: string, write: (text: string) => void) {
   const element = Object.assign(el("input"), { type: "text", ariaLabel, maxLength: 200 });
   let known = "";
@@ -28,7 +29,7 @@ export function textField(ariaLabel: string, write: (text: string) => void) {
   return { element, show };
 }
 
-/** Hidden: `click` it from a button. */
+/** A hidden file input. Call its `click` from a button to open the file chooser. */
 export function fileField(accept: string, open: (file: File) => void): HTMLInputElement {
   const element = Object.assign(el("input"), { type: "file", accept, hidden: true });
   element.onchange = () => {

@@ -1,4 +1,4 @@
-// Files come by a menu or by a drop. The page cannot name a path, so it sends their content.
+// Opening files from a menu or by a drop. The page may not name a path, so it uploads them.
 import { signal } from "@preact/signals";
 import { isAudio, sendAudio } from "../audio/soundtrack";
 import { actors, bending, connection, freePlace, openShot } from "../editor";
@@ -24,7 +24,7 @@ const ZONES: [Use, string, string][] = [
 
 /** The names of the files that were sent last. */
 export const sent = signal<string[]>([]);
-/** Those that the style came from, of which another clip can be chosen. */
+/** The files that the walking style was learnt from, kept so that another clip can be chosen. */
 export const styleFiles = signal<Named[]>([]);
 export const learnClip = (name: string) => send("style", styleFiles.value, name);
 const over = signal<Use | undefined>(undefined);
@@ -81,7 +81,7 @@ async function send(use: Use, files: Named[], which = ""): Promise<void> {
   if (!files.length) return;
   const [[, first]] = files;
   if (use === "audio" || (files.length === 1 && isAudio(first))) return sendAudio(first);
-  // A GLB could be anything, but among meshes it is one.
+  // In Bend, a dropped GLB is a mesh to bend, whatever else it could be.
   const isMesh = use === "drop" && bending.value && files.some(([name]) => /\.glb$/i.test(name));
   const body = new FormData();
   for (const [path, file] of files) body.append("file", file, encodeURIComponent(path));
@@ -95,7 +95,7 @@ async function send(use: Use, files: Named[], which = ""): Promise<void> {
     });
     const response = await fetch(address, { method: "POST", body });
     if (use === "style" && response.ok) styleFiles.value = files;
-    withdraw(OPENING); // the graph may have had its own say by now
+    withdraw(OPENING); // unless a message from the graph has replaced it
     if (response.status === SEVERAL_CHARACTERS)
       askWhich(await response.json(), (number) => send(use, files, `${number}`));
     else if (!response.ok) toast(refusal(await response.text()));
@@ -105,7 +105,7 @@ async function send(use: Use, files: Named[], which = ""): Promise<void> {
   }
 }
 
-/** `choose` is given its number, since names may repeat. */
+/** Asks which of a file's characters to use. `choose` gets its number, as names may repeat. */
 function askWhich(names: string[], choose: (number: number) => void): void {
   ask("Which character?", ({ close }) => (
     <div class="choices">

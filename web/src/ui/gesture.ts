@@ -5,20 +5,20 @@ const SLACK = 3; // pixels that a click may wander
 
 export interface Gesture {
   move(event: PointerEvent): unknown;
-  /** The drag lasts until what this returns has settled. */
+  /** Ends a drag that moved. `dragging` stays true until the returned promise has settled. */
   end?(): unknown;
   click?(): unknown;
   cancel?(): unknown;
-  /** Whether it has used that key, as it does a move. */
+  /** Handles a key during the drag, and gives whether it did. Such a key counts as a move. */
   key?(event: KeyboardEvent): boolean;
 }
 
 export const dragging = signal(false);
 
 /**
- * Follows the pointer from a press until its release; or, if a key began it, until a click or Enter.
- * Only the main button begins one, unless `by` is given. Escape or the right button cancels it, and
- * no other key reaches the page meanwhile.
+ * Follows the pointer from a press until its release or, if a key began the drag, until a click or
+ * Enter. Only the main button begins a drag, unless `by` is given. Escape or the right button
+ * cancels it, and no other key reaches the page meanwhile.
  */
 export function drag(from: MouseEvent, gesture: Gesture, by?: "key" | "button"): void {
   const byKey = by === "key";

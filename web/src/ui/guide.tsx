@@ -4,10 +4,10 @@ import { mouseOn } from "../devices/choice";
 import { latest, recording, showing, tool } from "../editor";
 import { Button } from "./controls";
 
-const DONE = "guided"; // in this browser
+const DONE = "guided"; // the key in this browser's storage
 const isDone = signal(localStorage.getItem(DONE) !== null);
 
-/** Each is shown until the user has done it. */
+/** The guide's steps. Each is shown until the user has done it. */
 const STEPS: [words: string, isBehind: () => boolean][] = [
   [
     "To take the puppet over, press Use my camera or Perform with mouse and keys.",

@@ -106,7 +106,7 @@ function History() {
   );
 }
 
-/** Those of the tool that is in use. */
+/** Opens the list of the shortcuts that work in the present tool and view. */
 export function showShortcuts(): void {
   const maps = keymaps.filter(({ title, when }) => title && when());
   const sections = maps.map(({ title, shortcuts }) => (

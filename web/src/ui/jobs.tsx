@@ -1,3 +1,4 @@
+// The graph's long jobs, such as exports: waiting for them, and showing their progress.
 import { computed } from "@preact/signals";
 import { type Arguments, type Command, call, connection, latest, online, until } from "../editor";
 import type { Job, Services } from "../generated";
@@ -14,7 +15,10 @@ const isOfMesh = (id: string) => id === latest.deform?.export?.id;
 const cancel = (job: string) =>
   call(isOfMesh(job) ? "mesh_deformer/cancel" : "keyframe_recorder/cancel", { job });
 
-/** The job that a command's reply names, or else the mesh's one export, once it has ended. `unwanted` cancels it. */
+/**
+ * Waits for the end of the job that a command's reply names, or else of the mesh's export. Aborting
+ * `unwanted` cancels the job.
+ */
 export async function ended(reply: string, unwanted?: AbortSignal): Promise<Job> {
   const id = / as job (\S+)$/.exec(reply)?.[1] ?? latest.deform?.export?.id;
   const found = () => jobs.value.find((job) => job.id === id && job.state !== "running");
@@ -30,7 +34,7 @@ export async function downloadResult(reply: string): Promise<void> {
   download(connection.route("/export", { job: job.id }), fileName(job.output));
 }
 
-/** The browser saves the file when it is ready. */
+/** Calls a service that starts an export, and downloads the file when it is ready. */
 export async function exportBy<S extends keyof Services>(service: S, given: Services[S]) {
   const refuse = refuseHere();
   const { result = "", error } = await connection.ask(service, given);
@@ -41,7 +45,7 @@ export async function exportBy<S extends keyof Services>(service: S, given: Serv
 export const exportWith = <C extends Command>(command: C, given: Arguments<C>) =>
   exportBy(`keyframe_recorder/${command}`, given);
 
-/** Says how each job ended, whoever asked for it. */
+/** Shows a message whenever a job ends, whoever started it. */
 export function announceJobs(): void {
   let known: Set<string> | undefined;
   jobs.subscribe((all) => {

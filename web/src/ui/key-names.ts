@@ -8,9 +8,9 @@ const NAMES: Record<string, string> = {
   ArrowDown: "↓",
 };
 
-/** Such as `Shift+Ctrl+Z`. ⌘ counts as Ctrl. */
+/** The name of a key press, such as `Shift+Ctrl+Z`. ⌘ counts as Ctrl. */
 export function nameOf({ key, code, shiftKey, ctrlKey, metaKey, altKey }: Pressed): string {
-  // By its place, for a key that Alt, Num Lock or another alphabet has given another meaning.
+  // Go by the key's position where Alt, Num Lock or another alphabet changes what it types.
   const [, digit] = code.match(/^Numpad(\d)$/) ?? [];
   const [, letter] = /^[ -~]$/.test(key) ? [] : (code.match(/^Key(.)$/) ?? []);
   const typed = code === "NumpadDecimal" ? "." : key.length === 1 ? key.toUpperCase() : key;

@@ -3,7 +3,7 @@ import { el, row } from "./dom";
 
 export type Option<T = string> = [value: T, text: string, disabled?: boolean];
 
-/** A list to choose from. */
+/** A drop-down list, for the panels that are built directly on the DOM. */
 export class Menu<T = string> {
   readonly element = el("select");
   private options: Option<T>[] = [];
@@ -21,11 +21,11 @@ export class Menu<T = string> {
     return this.options[this.element.selectedIndex][0];
   }
 
-  /** The first is chosen if `value` is not among them. */
+  /** Lists the options and selects `value`, or else the first. */
   show(options: Option<T>[], value?: T): this {
     const { element } = this;
     const showing = JSON.stringify([options, value]);
-    // The highlight of a list that is open must not jump back at each word from the graph.
+    // An open list's highlight must not jump back at each update from the graph.
     if (showing === this.shown && document.activeElement === element) return this;
     [this.options, this.shown] = [options, showing];
     showEach(element, options, ([value, text, disabled = false]) =>
@@ -39,12 +39,12 @@ export class Menu<T = string> {
     return this;
   }
 
-  /** With its label beside it. */
+  /** The list in a row with its label. */
   row(): HTMLElement {
     return row(this.label, this.element);
   }
 }
 
-/** In order, and once each. */
+/** Options for these numbers with their unit, sorted and without repeats. */
 export const numbers = (values: number[], unit: string): Option<number>[] =>
   [...new Set(values)].sort((a, b) => a - b).map((one) => [one, one + unit]);

@@ -1,4 +1,4 @@
-/** Follows the pointer from a press on it until the release, wherever it goes meanwhile. */
+/** Calls `follow` from a press on the element until the release, wherever the pointer goes. */
 export function onScrub(element: HTMLElement, follow: (event: PointerEvent) => void): void {
   element.onpointerdown = (event) => {
     element.setPointerCapture(event.pointerId);

@@ -1,7 +1,11 @@
-// Who gets a key: a dialog, a menu or a field; else a control that Tab reached; else the page.
+// Keyboard shortcuts. A key goes to a dialog, a menu or a text field first, then to a control that
+// Tab reached, and only then to the page.
 import { nameOf } from "./key-names";
 
-/** Its keys, what they do, and an action for each key or one for all. With none it is only listed. */
+/**
+ * Keys, a description, and an action for each key or one for all. With no action, the shortcut is
+ * only listed in the help.
+ */
 export type Shortcut = [keys: string[], does: string, ...actions: (() => unknown)[]];
 
 export interface Keymap {
@@ -14,11 +18,12 @@ const REPEATING = /^[←→↑↓46]$/;
 const OF_CONTROLS = /^(Space|Enter|[←→↑↓]|Home|End)$/;
 const CONTROLS = "button, input, select, summary";
 
-/** The last has first call on a key. */
+/** Every group of shortcuts. Where two bind the same key, the later one wins. */
 export const keymaps: Keymap[] = [];
 let clicked: Element | null = null;
 let running: Promise<unknown> | undefined;
 
+/** Adds a group of shortcuts that work while `when` holds. With no title, the help omits it. */
 export function addShortcuts(title: string, when: () => boolean, shortcuts: Shortcut[]): void {
   keymaps.push({ title, when, shortcuts });
 }
@@ -26,6 +31,7 @@ export function addShortcuts(title: string, when: () => boolean, shortcuts: Shor
 export const isTyping = ({ target }: Event): boolean =>
   target instanceof HTMLInputElement && /^(text|number|search)$/.test(target.type);
 
+/** Whether a key is for the page's shortcuts, and not for a dialog or the focused control. */
 export function isForPage(event: KeyboardEvent): boolean {
   if (isTyping(event) || document.querySelector("dialog[open], .menu:popover-open")) return false;
   const { target } = event;
@@ -34,7 +40,7 @@ export function isForPage(event: KeyboardEvent): boolean {
   return !(OF_CONTROLS.test(name) || (target.matches("select") && name.length === 1));
 }
 
-/** It waits for the reply to the one before, so that it starts from what that did. */
+/** Runs an action after the one before has been answered, so that it starts from that result. */
 export function inTurn(action: () => unknown): void {
   const act = async () => action();
   const turn = (running ? running.then(act, act) : act()).finally(() => {
@@ -43,6 +49,7 @@ export function inTurn(action: () => unknown): void {
   running = turn;
 }
 
+/** Runs the action that the table has for this key, if any. */
 export function obey(event: KeyboardEvent, table: Shortcut[]): void {
   const name = nameOf(event);
   const found = table.find(([keys, , ...actions]) => actions.length && keys.includes(name));
@@ -74,7 +81,7 @@ export function listenForShortcuts(): void {
   addEventListener("focusin", ({ target }) => {
     if (target !== clicked) clicked = null;
   });
-  // By the second click of a double one, what is there may be another control, or mean the opposite.
+  // Ignore the second click of a double click on a button, which may have changed its meaning.
   let began: Element | null = null;
   const once = (event: MouseEvent) => {
     if (event.detail < 2) began = (event.target as Element).closest("button:not(.repeats)");

@@ -11,11 +11,11 @@ export const Line = ({ level, message }: Pick<NodeStatus, "level" | "message">) 
   </div>
 );
 
-/** Stamps from another clock give no latency. */
+/** Formats a figure, or gives a dash for an absurd one, as stamps from another clock cause. */
 const reading = (value: number, decimals: number) =>
   Math.abs(value) < 10_000 ? value.toFixed(decimals) : "–";
 
-/** The source's state; and under it the graph's rate and latency, and each node's own word. */
+/** The state of the source of hands. It opens to show the rate, the latency and each node. */
 export function Status() {
   const nodes = (online.value && latest.nodes) || {};
   const names = Object.keys(nodes).sort();
@@ -50,7 +50,7 @@ export function Status() {
   );
 }
 
-/** Where the edits are kept. */
+/** Names the project file that edits are saved in. */
 export function Saved() {
   const path = latest.project?.path ?? "";
   return (
@@ -60,7 +60,7 @@ export function Saved() {
   );
 }
 
-/** It stays for as long as edits cannot be made, or cannot be saved. */
+/** A warning that stays for as long as edits cannot be made or saved. */
 export function Alarm() {
   const lost = !online.value && latest.transport;
   const text = lost

@@ -1,8 +1,9 @@
+// Switches for the panels that are built directly on the DOM.
 import { button, el, setPressed } from "./dom";
 
 export type Segment<T> = [value: T, label: string, title?: string];
 
-/** A button for a switch that only this tab has. */
+/** A button that flips the boolean `owner[name]`, for a setting that only this tab has. */
 export function toggle<K extends string>(
   owner: Record<K, boolean>,
   name: K,
@@ -18,7 +19,7 @@ export function toggle<K extends string>(
   return element;
 }
 
-/** One of a few, side by side. `show` marks the one that holds. */
+/** A row of buttons, of which one is chosen. `show` marks the chosen one. */
 export function segments<T>(options: Segment<T>[], choose: (value: T) => void) {
   const buttons = options.map(([value, label, title]) => button(label, () => choose(value), title));
   const show = (chosen?: T) => {

@@ -1,3 +1,4 @@
+// Brief messages that pop up over the page.
 import { signal } from "@preact/signals";
 import { byId, el, iconButton } from "./dom";
 import { refusal } from "./words";
@@ -5,7 +6,7 @@ import { refusal } from "./words";
 const [SHORTEST_MS, LONGEST_MS, MS_A_LETTER] = [4000, 12_000, 60];
 const GAP = 8; // pixels
 
-/** The newest, for a headset, which cannot see the page. */
+/** The newest message, so that a headset can show it too. */
 export const message = signal({ text: "" });
 const words = el("span");
 let timer: number | undefined;
@@ -18,7 +19,7 @@ for (const type of ["pointerdown", "keydown", "change"]) {
   addEventListener(type, note, true);
 }
 
-/** A few lines at most, until it is clicked. It is beside `near`, or else over the stage. */
+/** Shows a message beside `near`, or else over the stage. A long one expands on a click. */
 export function toast(text: string, near?: DOMRect): void {
   const output = byId("toast");
   clearTimeout(timer);
@@ -42,12 +43,12 @@ export function toast(text: string, near?: DOMRect): void {
 
 export const isToastLong = (): boolean => byId("toast").matches(":popover-open:is(.more, .whole)");
 
-/** Takes this text down, unless another has replaced it. */
+/** Hides this message, unless another has replaced it. */
 export function withdraw(text: string): void {
   if (words.textContent === text) toast("");
 }
 
-/** For a refusal of what the user is doing just now, whenever that comes. */
+/** Gives a function that shows an error beside the control in use now, however late it comes. */
 export function refuseHere(): (text: string) => void {
   const [control, box] = [used, used?.getBoundingClientRect()];
   const label = (control instanceof HTMLInputElement && control.ariaLabel) || "";

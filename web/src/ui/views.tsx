@@ -1,3 +1,4 @@
+// The buttons and keys that set where the stage is seen from.
 import { signal } from "@preact/signals";
 import { Vector3 } from "three";
 import { actors, connection, posing, showing } from "../editor";
@@ -19,7 +20,9 @@ const look = (azimuth: number, rise?: number) => () => {
   stage.lookFrom(heading() + azimuth, rise);
 };
 
-/** Every move of the view is told to the graph, whose mapping follows. */
+/**
+ * Binds the view's keys, and tells the graph of each new view, which the hands' mapping follows.
+ */
 export function bindViews(): void {
   let [announced, checked] = [0, 0];
   const announce = () => {
@@ -37,7 +40,8 @@ export function bindViews(): void {
   };
   stage.controls.addEventListener("change", announce);
   connection.on("rig", announce);
-  // A puppet that has turned round shows another side. The hands keep their jobs until it is done.
+  // A puppet that turns round shows another side. Wait until it stops, or the hands would swap jobs
+  // in the middle of the turn.
   setInterval(() => {
     const [before, now] = [checked, heading()];
     checked = now;

@@ -1,3 +1,4 @@
+// Formatting and parsing the text that the user sees.
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const count = (number: number, thing: string): string =>
@@ -10,19 +11,19 @@ export function timecode(seconds: number): string {
   return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
 }
 
-/** The path is the studio's, which may run on Windows. */
+/** The last part of a path on the server, which may run on Windows. */
 export const fileName = (path: string): string => path.replace(/^.*[/\\]/s, "");
 
 export const reasonOf = (error: unknown): string =>
   error instanceof Error ? error.message : String(error);
 
-/** A comma does for the point. */
+/** Reads a number as people type it, with a decimal comma or a point. */
 export function parsedNumber(text: string): number | undefined {
   const value = Number(text.replace(",", ".").replace("−", "-"));
   return text.trim() && Number.isFinite(value) ? value : undefined;
 }
 
-/** A refusal as a sentence, with the label of the control that was used for a service's argument. */
+/** Turns a service's error into a sentence, with the control's `label` for a parameter's name. */
 export function refusal(text: string, label = ""): string {
   const named = text.replace(/^parameter '(\w+)'/, (_, name) => label || name.replaceAll("_", " "));
   return /^\S+\.\w/.test(named) ? named : capitalised(named); // a file's name stays as it is

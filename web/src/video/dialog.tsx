@@ -14,7 +14,7 @@ import { film } from "./film";
 
 const ASPECTS = [16 / 9, 1, 9 / 16];
 
-/** Encoders want even numbers. */
+/** The video sizes for these aspect ratios, in the even numbers that encoders need. */
 function sizesFor(aspects: number[]): Option[] {
   const even = (pixels: number) => 2 * Math.round(pixels / 2);
   const sizes = aspects.flatMap((aspect) =>
@@ -39,7 +39,10 @@ function aboutSound(): string {
   return `. It is silent: it covers ${video} of the shot, and the audio ${audio}`;
 }
 
-/** Saves what is on the stage. From live, that is the shot, or else the newest take. */
+/**
+ * Opens the dialog that saves the stage as a video. While live, it films the shot, or the newest
+ * take if the shot is empty.
+ */
 export async function askForVideo(): Promise<void> {
   if (showing.value === "live" && !bending.value)
     await (latest.shot?.end || !latest.project?.takes.length

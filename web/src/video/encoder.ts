@@ -19,7 +19,10 @@ export interface Film {
   draw(frame: number): Promise<void>;
 }
 
-/** Each frame is stamped by its number, so it does not matter how long one takes to draw. */
+/**
+ * Encodes a video, and gives the file and its suffix. Frames are stamped by their numbers, so it
+ * does not matter how long each takes to draw.
+ */
 export async function encoded(film: Film, signal: AbortSignal): Promise<[Blob, string]> {
   const { canvas, fps, frames, sound } = film;
   const size = { width: canvas.width, height: canvas.height };
@@ -51,7 +54,7 @@ export async function encoded(film: Film, signal: AbortSignal): Promise<[Blob, s
   return [file, format.fileExtension];
 }
 
-/** Lets the page answer. A timer would wait a whole second in a hidden tab. */
+/** Lets the page handle events. A timer would wait a whole second in a hidden tab. */
 function breathe(): Promise<unknown> {
   const { port1, port2 } = new MessageChannel();
   port2.postMessage(null);

@@ -15,14 +15,14 @@ const SETTLE = 10; // seconds that the camera is given to find the first frame
 export interface Filming {
   size: [number, number];
   fps: number;
-  /** The actor that it is seen through; with none, as the stage is. */
+  /** The id of the camera to film through. With none, the stage's present view is filmed. */
   camera?: number;
 }
 
-/** How many frames it has, and how to put each on the stage. */
+/** A video's number of frames, and a function that puts one of them on the stage. */
 type Frames = [count: number, show: (frame: number) => unknown];
 
-/** What is on the stage, from its start to its end, and the suffix of that file's format. */
+/** Films what is on the stage from start to end, and gives the file and its suffix. */
 export async function film(
   { size, fps, camera }: Filming,
   tell: (progress: number) => void,
@@ -70,13 +70,13 @@ async function ofShot(fps: number, signal: AbortSignal): Promise<Frames> {
   return [count, show];
 }
 
-/** The deformer solves each frame in its turn. */
+/** The frames of a bent mesh, which the deformer solves one at a time. */
 async function ofMesh(signal: AbortSignal): Promise<Frames> {
   const show = async (frame: number) => {
     if (!(await call("mesh_deformer/seek", { seconds: frame / MESH_FPS })))
       throw new Error("The mesh has left the stage");
     const solved = () => {
-      connection.requestUpdate(); // no frame is drawn meanwhile, to ask for it
+      connection.requestUpdate(); // the frame loop, which usually asks, is paused
       return latest.deform?.shown?.settled && latest.deform.shown;
     };
     const asking = setInterval(solved, 10);

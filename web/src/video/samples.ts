@@ -8,7 +8,10 @@ interface Sampled {
   size: number;
 }
 
-/** Reads what `sample` wrote: each frame has each actor's joints, and after a camera's its field of view. */
+/**
+ * Reads what the `sample` command wrote, and gives the number of frames and each one's poses. A
+ * frame has each actor's joints, and a camera's are followed by its field of view.
+ */
 export function framesIn(numbers: Float32Array, actors: Sampled[]) {
   const stride = actors.reduce((sum, { size, kind }) => sum + size + +(kind === "camera"), 0);
   if (numbers.length % stride)

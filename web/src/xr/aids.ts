@@ -38,7 +38,10 @@ export class Aids extends Group {
     this.pointers.visible = true;
   }
 
-  /** The graph's copy of a hand lags, so it is drawn only where a fixed sensor has enlarged it. */
+  /**
+   * Shows the grab markers. The graph's copy of a hand lags, so the hand itself is drawn only where
+   * a fixed sensor has enlarged it.
+   */
   update(roomScale: number): void {
     const enlarged = this.studio.connection.latest.sensor?.place;
     placeWith(this.studio.character, this);

@@ -16,7 +16,7 @@ const ABOUT_Y = new THREE.Vector3(0, 1, 0);
 
 /** Where the hand tracker is and what it can see, with a warning for a hand that nears its edge. */
 export class Coverage extends THREE.Group {
-  /** For each side, from 0 to 1 at the edge. */
+  /** How near each hand is to the edge of tracking, from 0 (well inside) to 1 (at the edge). */
   readonly alarm = { left: 0, right: 0 };
   private readonly device = device();
   private readonly arcs = { left: arc(), right: arc() };
@@ -32,7 +32,7 @@ export class Coverage extends THREE.Group {
 
   update(head: Place, sensor: States["sensor"] | undefined, reaches: Reach[]): void {
     const mount = sensor?.place ?? head;
-    // From here on it looks along its x.
+    // Rotate the mount so that the sensor looks along its x axis.
     const tilt = sensor?.place ? -Math.PI / 2 : sensor ? 0 : HEADSET_TILT;
     const rotation = rotationOf(mount).multiply(
       new THREE.Quaternion().setFromAxisAngle(ABOUT_Y, tilt),
@@ -90,7 +90,7 @@ function from(
   return point.clone().sub(origin).applyQuaternion(rotation.clone().invert());
 }
 
-/** At the side of the view, for a hand that may be out of sight already. */
+/** A warning arc at the edge of the view, since the hand may be out of sight already. */
 function arc() {
   const shape = new THREE.RingGeometry(0.3, 0.31, 16, 1, -0.3, 0.6).translate(0, 0, -0.5);
   const paint = new THREE.MeshBasicMaterial({

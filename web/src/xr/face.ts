@@ -13,7 +13,7 @@ export class Face extends THREE.Mesh<THREE.PlaneGeometry, THREE.MeshBasicMateria
   private readonly brush: Brush;
   private shown?: unknown[];
 
-  /** In metres. */
+  /** The width and the height are in metres. */
   constructor(width: number, height: number) {
     const canvas = document.createElement("canvas");
     canvas.width = Math.round(1000 * width * PIXELS_PER_MM);
@@ -27,7 +27,7 @@ export class Face extends THREE.Mesh<THREE.PlaneGeometry, THREE.MeshBasicMateria
     this.brush = canvas.getContext("2d") as Brush;
   }
 
-  /** Only if what it shows has changed. */
+  /** Repaints the sign, but only if any of the values in `shows` has changed. */
   paint(shows: unknown[], paint: (brush: Brush) => void): void {
     const { brush, shown } = this;
     if (shown?.length === shows.length && shows.every((one, at) => one === shown[at])) return;
@@ -42,7 +42,7 @@ export class Face extends THREE.Mesh<THREE.PlaneGeometry, THREE.MeshBasicMateria
   }
 }
 
-/** Centred, and narrowed to `widest` if need be. */
+/** Writes centred text, narrowed to `widest` if need be. */
 export function write(
   brush: Brush,
   text: string,

@@ -1,6 +1,6 @@
 import type { Side } from "../protocol";
 
-/** What is heard, and felt in a controller, when something in the room answers. */
+/** The clicks and the controllers' pulses that confirm a press or a grip in VR. */
 export class Feedback {
   session?: XRSession;
   private readonly audio = new AudioContext();
@@ -10,7 +10,7 @@ export class Feedback {
     this.pulse(side);
   }
 
-  /** A frame has gone by under a finger. */
+  /** The tick as a finger scrubs past a frame. */
   tick(): void {
     this.click(2200, 0.06, 0.02);
   }

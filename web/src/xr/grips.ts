@@ -3,7 +3,7 @@ import type { Side } from "../protocol";
 import type { Reach } from "./reach";
 import type { Room } from "./room";
 
-const NEAREST = 0.06; // metres; hands that are closer say nothing of a turn or a size
+const NEAREST = 0.06; // metres; hands closer than this give no reliable rotation or scale
 
 /** Something in the room that one hand can take hold of. */
 export interface Handle {
@@ -12,7 +12,7 @@ export interface Handle {
   light(lit: boolean): void;
 }
 
-/** What hands hold that is not the character: a handle each, or the world between them. */
+/** Tracks what the hands hold besides the character: a handle each, or the world itself. */
 export class Grips {
   /** The sides that hold something, or are about to. */
   busy: Side[] = [];
@@ -60,7 +60,7 @@ export class Grips {
     return near;
   }
 
-  /** One squeeze will do, but it takes two pinches: a single one has only missed the character. */
+  /** Moves the world with one squeeze or two pinches. A single pinch has just missed a part. */
   private carryWorld(free: Reach[]): void {
     const pinching = free.filter((one) => one.empty && !one.controller);
     const world = pinching.length === 2 ? pinching : free.filter((one) => one.squeezing);

@@ -24,7 +24,7 @@ import { newlyPressed, stick } from "./thumbs";
 import { track } from "./tracking";
 import { Turntable } from "./turntable";
 
-const LOOK_UP_MS = 1500; // from poking Recentre, which is done looking at the menu
+const LOOK_UP_MS = 1500; // time to look up from the menu, after poking Recentre
 const NOTICE_MS = 6000;
 const SPIN = 1.8; // radians a second
 const BUTTONS: Record<string, RegExp> = {
@@ -54,7 +54,7 @@ export class HeadsetView extends THREE.Group {
   private reaches: Reach[] = [];
   private controllers: Controller[] = [];
 
-  /** `posingOverlay` is the desktop's. */
+  /** `posingOverlay` is the overlay of the desktop's Pose mode. */
   constructor(
     private readonly studio: Studio,
     posingOverlay: THREE.Object3D,
@@ -77,7 +77,7 @@ export class HeadsetView extends THREE.Group {
   }
 
   async open(session: XRSession): Promise<void> {
-    // A session that is hidden gets no more frames in which to say so.
+    // A hidden session gets no more frames, so let go at once.
     session.addEventListener("visibilitychange", () => this.letGo());
     session.addEventListener("end", () => this.close());
     this.feedback.session = session;
@@ -90,7 +90,7 @@ export class HeadsetView extends THREE.Group {
     this.studio.stage.scene.add(this);
   }
 
-  /** As soon as no part is held, which would be dragged along. */
+  /** Recentres the room after a delay in ms, but not while a part is held, as that would move. */
   recentre(delay = 0): void {
     this.recentreAt = performance.now() + delay;
   }
@@ -123,7 +123,7 @@ export class HeadsetView extends THREE.Group {
     connection.send({
       type: "headset",
       ...body,
-      // The marionette has no grab to refuse: a hand lets go of it by leaving.
+      // The marionette cannot be told that a hand is busy, so such a hand is left out.
       hands: body.hands.filter(({ side }) => posing.value || !busy.includes(side)),
       room: this.room.describe(character.object, busy),
       see_through: this.seeThrough.on,
@@ -202,7 +202,7 @@ export class HeadsetView extends THREE.Group {
     this.notice = { text, until: performance.now() + NOTICE_MS };
   }
 
-  /** The page's own notices cannot be seen from in here. */
+  /** The most urgent message for the menu, since the page's own cannot be seen in a headset. */
   private news(): string {
     const { connection } = this.studio;
     const straying = SIDES.find((side) => this.coverage.alarm[side] > 0.5);
@@ -232,14 +232,14 @@ export class HeadsetView extends THREE.Group {
     return character.place(hipsOf(character.rig)) ?? new THREE.Vector3();
   }
 
-  /** Whatever the hands have of the menu and the world. */
+  /** Lets go of the menu and the world. */
   private drop(): void {
     [this.reaches, this.controllers] = [[], []];
     this.grips.update([]);
     this.menu.forget();
   }
 
-  /** And of the character, which the graph keys as it is. */
+  /** Lets go of everything, including the character, which the graph keys as it is. */
   private letGo(): void {
     this.drop();
     this.studio.connection.send({ type: "headset" });

@@ -1,6 +1,6 @@
 const RING = "M14 8A6 6 0 1 1 2 8a6 6 0 0 1 12 0";
 
-/** Outlines, 16 units square. */
+/** The menu's icons, as SVG outlines 16 units square. */
 export const ICONS = {
   play: "M4.5 2.5v11L13.5 8z",
   pause: "M5 3v10M11 3v10",

@@ -1,4 +1,4 @@
-// Places are in the animator's life-size room.
+// What a headset tracks. Positions are in the animator's room, in real metres.
 import type { Controller, Place, TrackedHand } from "../generated";
 
 export interface Body {

@@ -47,7 +47,7 @@ export class Limb extends THREE.Group {
     this.add(this.balls, this.rods, this.wand, this.tip);
   }
 
-  /** `alarm` runs from 0 to 1, at the edge of tracking. */
+  /** Shows the hand or the controller. `alarm` rises from 0 to 1 at the edge of tracking. */
   show(reach: Reach | undefined, alarm: number): void {
     this.visible = reach !== undefined;
     if (!reach) return;

@@ -11,7 +11,7 @@ import type { Reach } from "./reach";
 import { positionOf, rotationOf, UP } from "./room";
 import { WIDTH as SLIDER_WIDTH, Slider } from "./slider";
 
-// Metres, in its own frame: x to the right, y up the panel, z out of it.
+// In metres, in the menu's frame: x to the right, y up the panel, and z out of it.
 const [WIDTH, HEIGHT, PITCH] = [0.592, 0.24, 0.082];
 const [HEADER, TIMELINE, ROWS] = [0.104, 0.043, [-0.036, -0.086]];
 const BAR = { y: -0.142, half: 0.08, grasp: 0.03 };
@@ -22,16 +22,16 @@ const IN_SIGHT = THREE.MathUtils.degToRad(40);
 export interface Page {
   hint: string;
   urgent: boolean;
-  /** In place of the timeline. */
+  /** A message that replaces the timeline. */
   banner?: { text: string; colour: string };
   readout: [string, string];
-  /** On either side of the timeline, and then two rows of seven. */
+  /** The buttons: one on each side of the timeline, and then two rows of seven. */
   actions: (Action | undefined)[];
 }
 
-/** The console. It answers only to a finger that pokes it from the front while it is in sight. */
+/** The menu in VR. It responds only to a finger that pokes it from the front while in sight. */
 export class Menu extends THREE.Group implements Handle {
-  /** The sides that are at it. */
+  /** The hands that are at the menu, and so must not pose the character. */
   busy: Side[] = [];
   readonly slider: Slider;
   readonly map = new Face(0.076, 0.044);
@@ -64,13 +64,13 @@ export class Menu extends THREE.Group implements Handle {
     this.add(this.header, this.banner, this.map, this.readout);
   }
 
-  /** It turns to face the eyes. */
+  /** Moves the menu to a position, facing the eyes. */
   put(position: THREE.Vector3, eyes = this.eyes): void {
     this.position.copy(position);
     this.quaternion.setFromRotationMatrix(new THREE.Matrix4().lookAt(eyes, position, UP));
   }
 
-  /** `reaches` are those that hold nothing. */
+  /** Handles pokes and shows the page. `reaches` are the hands that hold nothing. */
   update(page: Page, head: Place, reaches: Reach[]): void {
     this.eyes.copy(positionOf(head));
     const gaze = new THREE.Vector3(1, 0, 0).applyQuaternion(rotationOf(head));
@@ -92,7 +92,7 @@ export class Menu extends THREE.Group implements Handle {
     this.show(page, controls, tips);
   }
 
-  /** Whatever a finger was doing is given up. */
+  /** Cancels whatever the fingers were doing on the menu. */
   forget(): void {
     for (const side of SIDES) this.pokes[side].lose();
   }

@@ -8,7 +8,7 @@ const LAPSE_MS = 300;
 const [WALK, TURN] = [0.5, 1.2]; // real metres and radians a second
 const [DOLLY, PAN, ORBIT] = [0.9, 1.5, 1.6];
 
-/** A function that gives the motion asked for on `navigation`, once for each frame, until it lapses. */
+/** Gives a function for each frame, which returns the motion on `navigation` until that lapses. */
 export function navigationOf(connection: Connection): () => Navigation | undefined {
   let [heard, fresh] = [0, false];
   connection.on("navigation", () => {
@@ -21,7 +21,7 @@ export function navigationOf(connection: Connection): () => Navigation | undefin
   };
 }
 
-/** Level with the floor, wherever the head looks. */
+/** Moves the animator through the world, level with the floor wherever the head looks. */
 export function walk(room: Room, head: Place, motion: Navigation, seconds: number): void {
   const eyes = positionOf(head);
   const step = new THREE.Vector3(...motion.linear).applyAxisAngle(UP, headingOf(head));
@@ -33,7 +33,7 @@ export function walk(room: Room, head: Place, motion: Navigation, seconds: numbe
   );
 }
 
-/** The desktop's camera turns about what it looks at, so that the character stays in view. */
+/** Moves the desktop's camera around its target, so that the character stays in view. */
 export function orbit({ camera, controls }: Stage, motion: Navigation, seconds: number): void {
   const [[forward, left, up], [, down, turn]] = [motion.linear, motion.angular];
   if (!(forward || left || up || down || turn)) return;

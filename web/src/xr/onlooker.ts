@@ -6,7 +6,7 @@ import { positionOf, rotationOf, UP } from "./room";
 
 const [SIGHT, SPREAD] = [0.45, 0.17];
 
-/** The animator's headset, for whoever watches. It keeps one size, however large they have grown. */
+/** Shows the animator's headset to others. It keeps one size, whatever the room's scale. */
 export class HeadMarker extends THREE.Group {
   constructor() {
     super();
@@ -34,7 +34,7 @@ export class HeadMarker extends THREE.Group {
     this.add(visor, strap, sight);
   }
 
-  /** `world` holds the rig's. */
+  /** Places the marker. `world` is the object whose frame is the rig's world. */
   show({ head, room }: Partial<Channels>, world: THREE.Object3D): void {
     this.visible = !!head;
     if (!head) return;

@@ -1,3 +1,4 @@
+// What the VR menu shows and does, while posing and while performing.
 import {
   actor,
   actors,
@@ -45,7 +46,7 @@ const history = (way: "undo" | "redo", label: string): Action => ({
   disabled: !latest.project?.[way],
 });
 
-/** The characters take turns. */
+/** The button that selects the next character, if there is another. */
 function nextActor(): Action | undefined {
   const characters = actors.value.filter(({ kind }) => kind === "character");
   const next =
@@ -103,7 +104,7 @@ export function posingPage(
   };
 }
 
-/** The menu while performing. A shot, a take or a clip that has the stage has the timeline too. */
+/** The menu while performing. It has a timeline while a shot, a take or a clip is shown. */
 export function performingPage(controllers: boolean): Content {
   const { transport, project, controls, calibration } = latest;
   const { seconds = 0, automatic = false } = transport ?? {};

@@ -22,7 +22,7 @@ export interface Action {
   disabled?: boolean;
 }
 
-/** A key that stands out of the menu, and sinks under a finger. */
+/** A button that stands out of the menu, and sinks under a finger. */
 export class PokeButton extends THREE.Group implements Control {
   private readonly cap = new THREE.Mesh(CAP, new THREE.MeshLambertMaterial({ toneMapped: false }));
   private readonly face = new Face(WIDTH, HEIGHT);
@@ -35,7 +35,7 @@ export class PokeButton extends THREE.Group implements Control {
     this.add(this.cap.add(this.face));
   }
 
-  /** `height` is that of a finger on it. */
+  /** Shows an action. `height` is that of a finger on the button, above the menu. */
   show(action: Action | undefined, hovered: boolean, height = TOP): void {
     this.action = action;
     this.visible = action !== undefined;

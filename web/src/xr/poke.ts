@@ -20,13 +20,13 @@ export interface Control {
  * down. Its path between frames is what counts, so a quick poke is not missed.
  */
 export class Poke {
-  /** What it is pushing in, whether or not that has acted yet. */
+  /** The control that the finger is pushing in, whether or not it has acted yet. */
   on?: Control;
   pressed = false;
   private entry?: Vector3;
   private last?: Vector3;
 
-  /** True at the moment that it presses. With no `controls`, it can begin nothing. */
+  /** Follows the fingertip, and gives true at the moment that it presses one of the `controls`. */
   step(tip: Vector3, controls: Control[]): boolean {
     const last = this.last ?? tip;
     this.last = tip;

@@ -4,26 +4,26 @@ import { type Channels, SIDES, type Side, TIPS, type Vec } from "../protocol";
 import { type Body, SQUEEZE, TRIGGER } from "./inputs";
 import { positionOf } from "./room";
 
-const [CLOSE_GAP, RELEASE_GAP] = [0.03, 0.05]; // metres between the tips, as the grabber starts
+const [CLOSE_GAP, RELEASE_GAP] = [0.03, 0.05]; // metres between fingertips, as in the grabber
 
-/** A hand or a controller, as the menu and the world feel it. Places are in the room. */
+/** A hand or a controller, as the menu and the grips use it. Positions are in the room. */
 export interface Reach {
   side: Side;
-  /** What pokes. */
+  /** The point that pokes. */
   tip: Vector3;
-  /** What takes hold. */
+  /** The point that takes hold. */
   grip: Vector3;
   closed: boolean;
-  /** It has a part of the character, and so nothing else answers to it. */
+  /** Whether it holds a part of the character, in which case nothing else responds to it. */
   posing: boolean;
-  /** It is closed, and the graph has found no part there. */
+  /** Whether it is closed on nothing: the graph has found no part there. */
   empty: boolean;
   squeezing: boolean;
   joints?: (Vector3 | undefined)[];
   controller?: Controller;
 }
 
-/** The headset's own, and for a side that it does not track, that of any other sensor. */
+/** Each side's hand or controller: the headset's own, or else the hand from another sensor. */
 export function reaches(body: Body, channels: Partial<Channels>, before: Reach[]): Reach[] {
   const hands = [...body.hands, ...((channels.sensor && channels.hands) || [])];
   return SIDES.flatMap((side) => {

@@ -14,7 +14,7 @@ const SCALES = [0.2, 20] as const;
 export const positionOf = (place: Place) => new THREE.Vector3(...place.position);
 export const rotationOf = (place: Place) => new THREE.Quaternion(...place.rotation);
 
-/** By the line of the ears, which holds however far the head looks down. */
+/** The head's heading, from the line of the ears, which holds however far it looks down. */
 export function headingOf(head: Place): number {
   const left = new THREE.Vector3(0, 1, 0).applyQuaternion(rotationOf(head));
   return Math.atan2(-left.x, left.y);
@@ -37,7 +37,7 @@ export class Room extends THREE.Group implements Visitor {
     return this.rotation.z + Math.PI;
   }
 
-  /** From now on, that head is at the seat and faces forward. */
+  /** Recentres the tracking space, so that this head is at the seat and faces forward. */
   seat(head: Place): void {
     const yaw = new THREE.Quaternion().setFromAxisAngle(UP, -headingOf(head));
     this.tracking.position.sub(positionOf(head).setZ(0)).applyQuaternion(yaw).add(SEAT);
@@ -45,7 +45,7 @@ export class Room extends THREE.Group implements Visitor {
     this.tracking.updateMatrix();
   }
 
-  /** So that a point of the stage is at a point of the room. */
+  /** Places the room so that its point `inRoom` is at the stage's point `onStage`. */
   stand(onStage: THREE.Vector3, inRoom: THREE.Vector3, heading: number, scale: number): void {
     this.rotation.z = Math.atan2(Math.sin(heading), Math.cos(heading));
     this.scale.setScalar(THREE.MathUtils.clamp(scale, ...SCALES));
@@ -53,12 +53,12 @@ export class Room extends THREE.Group implements Visitor {
     this.position.subVectors(onStage, offset);
   }
 
-  /** Takes the world from one point of the room to another, turning and enlarging it there. */
+  /** Drags the world from one point of the room to another, rotating and scaling it there. */
   carry(from: THREE.Vector3, to: THREE.Vector3, yaw = 0, growth = 1): void {
     this.stand(this.localToWorld(from.clone()), to, this.rotation.z - yaw, this.scale.x / growth);
   }
 
-  /** In the rig's world, which `world` holds. */
+  /** The room's placement in the rig's world, which is the frame of `world`. */
   describe(world: THREE.Object3D, busy: Side[]): RoomState {
     return {
       position: world.worldToLocal(this.position.clone()).toArray(),

@@ -25,7 +25,7 @@ export class SeeThrough extends THREE.Mesh<THREE.SphereGeometry, THREE.MeshBasic
     if (on && !this.fetching) this.stream();
   }
 
-  /** One picture at a time, so that a slow link shows fewer and never older ones. */
+  /** Fetches one picture at a time, so that a slow link shows fewer pictures and never old ones. */
   private async stream(): Promise<void> {
     this.fetching = true;
     while (this.on) {

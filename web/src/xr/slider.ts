@@ -9,11 +9,11 @@ import { type Control, TOP } from "./poke";
 export const WIDTH = 0.404;
 const SPAN = 0.376; // from the first frame to the last
 const [KEYS, TRACK, TAPE, LANE] = [0.031, 0.003, -0.029, 0.029];
-const TAPE_STEP = 0.014; // a frame
+const TAPE_STEP = 0.014; // for each frame
 const TREMBLE = 0.005; // a finger that has moved less has only tapped
 const KEY_GRASP = 0.012;
-const COARSE = 0.002; // a frame; with less, a finger cannot find one unaided
-const STICKY = 0.7; // frames that a finger must be off one before it is on the next
+const COARSE = 0.002; // for each frame; any finer, and a finger cannot pick a frame
+const STICKY = 0.7; // frames that a finger must move to reach the next frame
 const KEY_COLOUR = "#6cb2ff";
 
 // In frames of the shot.
@@ -108,7 +108,7 @@ export class Slider extends THREE.Group {
     });
   }
 
-  /** A strip along which a finger counts whole frames from where it came down. */
+  /** A lane along which a finger counts whole frames from where it came down. */
   private lane(y: number, strokeAt: (x: number) => Stroke | undefined): Control {
     let held: (Stroke & { x: number; frame: number; dragged: boolean }) | undefined;
     return {

@@ -2,10 +2,11 @@ import { Vector3 } from "three";
 
 /** How the work is laid out before the animator, in real metres from the eyes. */
 export interface Stance {
-  /** The character's. */
+  /** The character's height. */
   height: number;
+  /** How far in front the character stands. */
   ahead: number;
-  /** Of its feet; with none, it stands on the real floor. */
+  /** How far below the eyes its feet are. With none, it stands on the real floor. */
   drop?: number;
   menu: Vector3;
 }

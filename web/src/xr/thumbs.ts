@@ -1,3 +1,4 @@
+// The controllers' buttons and thumbsticks.
 import type { Controller } from "../generated";
 import type { Side } from "../protocol";
 import { LOWER, STICK, STICK_X, STICK_Y, UPPER } from "./inputs";

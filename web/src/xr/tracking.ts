@@ -18,7 +18,10 @@ const lastSeen = new WeakMap<XRInputSource, DOMPointReadOnly>();
 
 const rounded = (value: number) => Math.round(value * 1e5) / 1e5;
 
-/** What the headset tracks, in the room, where `origin` is its space. Nothing if it is lost. */
+/**
+ * What the headset tracks, in the room, or nothing if tracking is lost. `origin` places the
+ * headset's space in the room.
+ */
 export function track(
   frame: XRFrame,
   space: XRReferenceSpace,
@@ -49,7 +52,7 @@ export function track(
     );
     const tip = held && frame.getPose(held.targetRaySpace, space);
     if (tip && held.gamepad) {
-      // Out of sight its position is a guess, which would drag what it holds.
+      // Out of the cameras' sight its position is a guess, which would drag what it holds.
       if (!tip.emulatedPosition) lastSeen.set(held, tip.transform.position);
       body.controllers.push(controller(side, placed(tip, lastSeen.get(held)), held.gamepad));
     } else if (joints.every((pose) => !!pose)) {

@@ -9,7 +9,7 @@ const GRASP = 0.035; // real metres from its rim
 const NOTCHES = 48;
 const WOOD = 0x8a7150;
 
-/** The disc that the character stands on. Its rim turns the view of it, and changes no key. */
+/** The disc under the character. Dragging its rim rotates the view, and changes no key. */
 export class Turntable extends THREE.Group implements Handle {
   private readonly brass = new THREE.MeshStandardMaterial({ color: WOOD, roughness: 0.45 });
 
@@ -40,7 +40,7 @@ export class Turntable extends THREE.Group implements Handle {
     this.position.sub(under).clampLength(0, LEASH).add(under);
   }
 
-  /** Anticlockwise from above. */
+  /** Rotates the world by an angle in radians, anticlockwise from above. */
   turn(angle: number): void {
     this.room.carry(this.middle, this.middle, angle);
   }

@@ -9,7 +9,7 @@ import { HeadMarker } from "./onlooker";
 const FEATURES = { requiredFeatures: ["local-floor"], optionalFeatures: ["hand-tracking"] };
 const LONGEST_STEP = 0.3; // seconds; a stall must not throw the viewer across the stage
 
-/** The way into VR, and what a desktop sees of it. Call the result for each frame. */
+/** Adds the Enter VR button and the headset's marker. Call the returned function for each frame. */
 export function bindVr(studio: Studio, posing: Mode) {
   const { connection, stage, character } = studio;
   const [marker, navigation] = [new HeadMarker(), navigationOf(connection)];
