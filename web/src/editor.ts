@@ -163,7 +163,7 @@ effect(() => {
 });
 
 /** Calls `tell` with a description of each undo or redo, from any tab, device or script. */
-export function onStep(tell: (text: string) => void): void {
+export function onUndoOrRedo(tell: (text: string) => void): void {
   let known = latest.project?.stepped[0];
   connection.on("project", ({ stepped: [count, text] }) => {
     if (known !== undefined && count > known) tell(text);
@@ -172,7 +172,7 @@ export function onStep(tell: (text: string) => void): void {
 }
 
 /** Undoes or redoes. In Bend, a held handle is let go first, so that its move is what is undone. */
-export function step(way: "undo" | "redo"): Promise<boolean> {
+export function undoOrRedo(way: "undo" | "redo"): Promise<boolean> {
   if (bending.value) connection.ask("mesh_deformer/release");
   return edit(way);
 }
@@ -185,7 +185,7 @@ export async function toggleRecording(): Promise<boolean> {
 }
 
 /** Switches to a tool, and closes whatever would hide it, such as a take or a clip. */
-export async function useTool(mode: NonNullable<Settings["mode"]>): Promise<void> {
+export async function chooseTool(mode: NonNullable<Settings["mode"]>): Promise<void> {
   const inTheWay = showing.value === "take" || clipOpen.value;
   if (inTheWay || (mode === "deform" && showing.value === "shot")) await edit("stop");
   await set({ mode });

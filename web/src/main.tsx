@@ -1,4 +1,5 @@
 // The studio's entry point: it puts the views in the page, picks the mode, and runs each frame.
+
 import { computed, effect } from "@preact/signals";
 import { render } from "preact";
 import { Group } from "three";
@@ -11,7 +12,7 @@ import {
   clipOpen,
   connection,
   online,
-  onStep,
+  onUndoOrRedo,
   posing,
   showing,
   tool,
@@ -25,7 +26,8 @@ import { performMode } from "./perform/mode";
 import { posingMode } from "./posing/mode";
 import { RolesMode } from "./roles/mode";
 import { editingRoles, editRoles } from "./roles/switch";
-import { dress, Guests } from "./scene/guests";
+import { followRig } from "./scene/follow-rig";
+import { Guests } from "./scene/guests";
 import { bindPlacer } from "./scene/placer";
 import { withSchemes } from "./strings/mode";
 import { cast, character, stage, studio } from "./studio";
@@ -122,8 +124,8 @@ listenForFiles();
 announceJobs();
 pollGamepad(connection, toast);
 connection.on("notice", ({ text }) => toast(refusal(text)));
-onStep(toast);
-dress(character, connection, (rig) => {
+onUndoOrRedo(toast);
+followRig(character, connection, (rig) => {
   document.body.dataset.character = rig.name;
 });
 connection.connect();

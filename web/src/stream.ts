@@ -1,10 +1,12 @@
 // The page for streaming software: only the actors, on a clear background. It changes nothing.
+
 import { MathUtils } from "three";
 import { Connection } from "./connection";
 import { FollowCamera } from "./perform/follow-camera";
 import { Actors } from "./scene/actors";
 import { Character } from "./scene/character";
-import { dress, Guests } from "./scene/guests";
+import { followRig } from "./scene/follow-rig";
+import { Guests } from "./scene/guests";
 import { Stage } from "./scene/stage";
 import { byId } from "./ui/dom";
 
@@ -21,11 +23,11 @@ const studio = { connection, stage, character };
 const [actors, guests] = [new Actors(studio), new Guests(studio)];
 const follower = new FollowCamera(stage, character);
 
-stage.strip();
+stage.hideScenery();
 stage.following = query.get("follow") !== "false";
 stage.magnify(number("zoom", 1.15, 0.2, 8));
 stage.lookFrom(MathUtils.degToRad(number("angle", 0, -360, 360)));
-dress(character, connection, (rig) => {
+followRig(character, connection, (rig) => {
   document.body.dataset.character = rig.name;
   if (query.get("frame") === "face") stage.closeUp(...character.portrait());
 });

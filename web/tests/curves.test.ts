@@ -1,6 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { asJson, landed, roundStep, selectionOf, through } from "../src/timeline/curve-maths";
+import {
+  asJson,
+  movedSelection,
+  roundStep,
+  selectionOf,
+  speedAt,
+} from "../src/timeline/curve-maths";
 
 test("selected keys land on whole frames, and a joint's first key stays", () => {
   const chosen = selectionOf([
@@ -9,7 +15,7 @@ test("selected keys land on whole frames, and a joint's first key stays", () => 
     ["smile.value", 0],
   ]);
   const after = (copy: boolean) =>
-    JSON.parse(asJson(landed(chosen, { by: 2, stretch: 1.5, copy })));
+    JSON.parse(asJson(movedSelection(chosen, { by: 2, stretch: 1.5, copy })));
   assert.deepEqual(after(false), { head: [0, 19], "smile.value": [2] });
   assert.deepEqual(after(true), { head: [2, 19], "smile.value": [2] });
 });
@@ -26,10 +32,10 @@ test("a speed curve passes through its points, holds its ends and never overshoo
     [3, 4],
   ];
   assert.deepEqual(
-    [-1, 0, 1, 2, 9].map((at) => through(points, at)),
+    [-1, 0, 1, 2, 9].map((at) => speedAt(points, at)),
     [1, 1, 2, 4, 4],
   );
-  const speeds = Array.from({ length: 60 }, (_, at) => through(points, at / 20));
+  const speeds = Array.from({ length: 60 }, (_, at) => speedAt(points, at / 20));
   assert.deepEqual(
     speeds,
     speeds.toSorted((a, b) => a - b),

@@ -1,6 +1,8 @@
 // The shot's audio, decoded.
+
 import { computed, signal } from "@preact/signals";
 import { connection, latest } from "../editor";
+import { fetchOk } from "../http";
 import type { Span } from "../timeline/strip-times";
 import { toast } from "../ui/toast";
 import { reasonOf, refusal } from "../ui/words";
@@ -23,8 +25,7 @@ computed(() => track.value.id).subscribe(async (id) => {
   sound.value = undefined;
   if (!name) return;
   try {
-    const response = await fetch(connection.route("/audio"));
-    if (!response.ok) throw new Error(await response.text());
+    const response = await fetchOk(connection.route("/audio"));
     const buffer = await decoded(await response.arrayBuffer());
     if (track.value.id === id) sound.value = { buffer, peaks: peaksOf(buffer) };
   } catch (error) {
@@ -39,7 +40,7 @@ export function heardIn([from, to]: Span): Span | undefined {
 }
 
 /** Plays the audio for a span of the shot into a node, from `when` on that node's clock. */
-export function voice(into: AudioNode, when: number, span: Span, speed = 1) {
+export function playSpan(into: AudioNode, when: number, span: Span, speed = 1) {
   const heard = heardIn(span);
   if (!heard) return undefined;
   const source = new AudioBufferSourceNode(into.context, {
@@ -60,7 +61,7 @@ export function mixed(from: number, seconds: number): Promise<AudioBuffer> {
   const context = new OfflineAudioContext(2, Math.round(seconds * SAMPLE_RATE), SAMPLE_RATE);
   const gain = new GainNode(context, { gain: track.value.volume });
   gain.connect(context.destination);
-  voice(gain, 0, [from, from + seconds]);
+  playSpan(gain, 0, [from, from + seconds]);
   return context.startRendering();
 }
 

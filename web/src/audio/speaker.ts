@@ -1,6 +1,6 @@
 import { clock, report } from "../timeline/playhead";
 import { toast } from "../ui/toast";
-import { sound, track, voice } from "./soundtrack";
+import { playSpan, sound, track } from "./soundtrack";
 
 const TICK_MS = 10;
 // In seconds: the drift allowed, a scrub's snippet, the lead time to start a sound, and a fade.
@@ -42,7 +42,7 @@ class Speaker {
     const gain = this.muted ? 0 : volume;
     if (output.gain.value !== Math.fround(gain)) output.gain.value = gain;
     if (!(clock.isRunning(performance.now()) && clock.report && sound.value)) {
-      if (this.playing?.of) this.hush(context.currentTime);
+      if (this.playing?.of) this.fadeOut(context.currentTime);
     } else if (context.state === "running") {
       const { speed, span } = clock.report;
       const when = context.currentTime + NOTICE;
@@ -63,13 +63,13 @@ class Speaker {
     speed: number,
     when = output.context.currentTime + NOTICE,
   ): void {
-    this.hush(when);
+    this.fadeOut(when);
     const fader = new GainNode(output.context, { gain: 0 });
     fader.connect(output);
     fader.gain.setTargetAtTime(1, when, FADE / 3);
     if (!of) fader.gain.setTargetAtTime(0, when + SNIPPET - 4 * FADE, FADE);
     const wait = Math.max(-from, 0); // the rest of a count-in
-    const source = voice(fader, when + wait / speed, [from + wait, to], speed);
+    const source = playSpan(fader, when + wait / speed, [from + wait, to], speed);
     const stop = (end: number) => {
       fader.gain.cancelScheduledValues(end).setTargetAtTime(0, end, FADE / 3);
       source?.stop(end + 3 * FADE);
@@ -77,7 +77,7 @@ class Speaker {
     this.playing = { of, origin: when - from / speed, stop };
   }
 
-  private hush(when: number): void {
+  private fadeOut(when: number): void {
     this.playing?.stop(when);
     this.playing = undefined;
   }

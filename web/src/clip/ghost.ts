@@ -1,8 +1,8 @@
 import { Group, Vector3 } from "three";
 import type { Studio } from "../mode";
 import { Character } from "../scene/character";
-import { dress } from "../scene/guests";
-import { mist } from "../scene/mist";
+import { followRig } from "../scene/follow-rig";
+import { ghostMaterial } from "../scene/ghost-material";
 
 const APART = 1; // metres
 
@@ -26,9 +26,9 @@ export class Ghost extends Group {
     if (!this.visible) return;
     const { connection, character } = this.studio;
     if (!this.double) {
-      this.double = new Character(mist(0x4f9be8, 0x1c4f8a, 0.6));
+      this.double = new Character(ghostMaterial(0x4f9be8, 0x1c4f8a, 0.6));
       this.add(this.double.object);
-      dress(this.double, connection, () => {});
+      followRig(this.double, connection);
     }
     this.position.addVectors(character.object.position, this.apart);
     this.double.show(connection.latest.pose?.original);

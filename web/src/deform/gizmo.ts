@@ -1,7 +1,6 @@
 import { Quaternion, type Vector2, Vector3 } from "three";
 import { connection } from "../editor";
-import type { Handle, PageGrab } from "../generated";
-import { MOST_HANDLES } from "../generated";
+import { type Handle, MOST_HANDLES, type PageGrab } from "../generated";
 import { AXES } from "../posing/parts";
 import type { Quat } from "../protocol";
 import { circle, dial, draw, put, slide } from "../scene/dials";

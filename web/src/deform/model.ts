@@ -1,7 +1,9 @@
 import * as THREE from "three";
 import { connection } from "../editor";
 import type { Shown } from "../generated";
+import { fetchOk } from "../http";
 import { toast } from "../ui/toast";
+import { reasonOf } from "../ui/words";
 import { CLAY, colourIn, unpackMarks } from "./paint";
 import { deformer, deformation as kept } from "./state";
 
@@ -48,7 +50,8 @@ export class MeshModel extends THREE.Group {
     try {
       await this.show(shown);
     } catch (error) {
-      if (deformer.value.shown?.mesh === shown.mesh) toast(`The mesh is not shown: ${error}`);
+      if (deformer.value.shown?.mesh === shown.mesh)
+        toast(`The mesh cannot be shown: ${reasonOf(error)}`);
       await new Promise((done) => setTimeout(done, 1000));
     }
     this.busy = false;
@@ -119,9 +122,7 @@ export class MeshModel extends THREE.Group {
 
   private async part(name: string, { mesh }: Shown): Promise<ArrayBuffer> {
     const address = connection.route(`/mesh/${name}`, { mesh });
-    const reply = await fetch(address, { cache: "no-store" });
-    if (!reply.ok) throw await reply.text();
-    return reply.arrayBuffer();
+    return (await fetchOk(address, { cache: "no-store" })).arrayBuffer();
   }
 }
 

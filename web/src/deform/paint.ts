@@ -14,9 +14,8 @@ const HANDLES = [
   "#b9d94a",
   "#fff",
 ];
-export const [CLAY, OUTSIDE, HARD, SOFT] = ["#cdbfa9", "#55515c", "#7d5236", "#f3b9b2"].map(
-  (one) => new Color(one),
-);
+export const CLAY = new Color("#cdbfa9");
+const [OUTSIDE, HARD, SOFT] = ["#55515c", "#7d5236", "#f3b9b2"].map((one) => new Color(one));
 const STEPS = 10; // marks of stiffness for each factor of ten
 
 export const handleColour = (handle: number): string => HANDLES[handle - 1];

@@ -15,12 +15,12 @@ connection.on("options", ({ virtualHands }) => {
   if (virtualHands && !cameraOn.value) mouseOn.value = true;
 });
 
-export async function use(device: Source, on: boolean): Promise<unknown> {
+export async function switchDevice(device: Source, on: boolean): Promise<unknown> {
   const rivals = on && OF_HANDS.includes(device) ? OF_HANDS.filter((one) => one !== device) : [];
-  return Promise.all([...rivals.map((one) => turn(one, false)), turn(device, on)]);
+  return Promise.all([...rivals.map((one) => setOn(one, false)), setOn(device, on)]);
 }
 
-async function turn(device: Source, on: boolean): Promise<void> {
+async function setOn(device: Source, on: boolean): Promise<void> {
   if (device === "mouse") {
     mouseOn.value = on;
     sessionStorage.setItem(MOUSE, String(on));

@@ -4,11 +4,11 @@ import { useEffect } from "preact/hooks";
 import { connection, latest } from "../editor";
 import { gamepadOn, gamepadState } from "../gamepad";
 import { Button, Choice } from "../ui/controls";
-import { ask } from "../ui/dialog";
+import { openDialog } from "../ui/dialog";
 import { byId } from "../ui/dom";
 import { whyNoVr } from "../xr/vr";
 import { cameraId, cameraOn, cameraState, cameras, startCamera } from "./camera";
-import { type GraphDevice, mouseOn, use } from "./choice";
+import { type GraphDevice, mouseOn, switchDevice } from "./choice";
 
 const OF_HANDS: [GraphDevice, string][] = [
   ["leap", "Leap"],
@@ -25,7 +25,7 @@ const OTHERS: [GraphDevice, string][] = [
 
 export function showDevices(): void {
   if (latest.devices) connection.call("renderer/check_devices");
-  ask("Devices", Devices, "devices");
+  openDialog("Devices", Devices, "devices");
 }
 
 function Devices({ close }: { close(): void }) {
@@ -40,14 +40,14 @@ function Devices({ close }: { close(): void }) {
         on={mouseOn.value}
         working
         message=""
-        set={(on) => use("mouse", on)}
+        set={(on) => switchDevice("mouse", on)}
       />
       <Device
         name="Camera"
         on={cameraOn.value}
         working={message ? level === 0 : null}
         message={message || "It tracks your hands and face. No picture leaves this page."}
-        set={(on) => use("camera", on)}
+        set={(on) => switchDevice("camera", on)}
       >
         {cameraOn.value && cameras.value.length > 1 && (
           <Choice
@@ -81,7 +81,9 @@ function Devices({ close }: { close(): void }) {
 
 function ofTheGraph([device, name]: [GraphDevice, string]) {
   const state = latest.devices?.[device];
-  return state && <Device key={device} name={name} {...state} set={(on) => use(device, on)} />;
+  return (
+    state && <Device key={device} name={name} {...state} set={(on) => switchDevice(device, on)} />
+  );
 }
 
 function Device(props: {

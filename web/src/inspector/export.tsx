@@ -1,6 +1,6 @@
 import { actor, actors, posing } from "../editor";
 import { Button, Choice, Hint, Row, Segments, TextField } from "../ui/controls";
-import { ask, Submit, useForm } from "../ui/dialog";
+import { openDialog, Submit, useForm } from "../ui/dialog";
 import { downloadResult } from "../ui/jobs";
 import type { Option } from "../ui/menu";
 
@@ -52,7 +52,7 @@ export function askToExport(): void {
     only: false,
     in_place: false as boolean | "root",
   };
-  ask("Export", ({ close }) => {
+  openDialog("Export", ({ close }) => {
     const [{ what, in_place, ...given }, field] = useForm(first);
     const formats =
       what === SHOT ? (["glb", "fbx"] as const) : (["glb", "fbx", "bvh", "vrma"] as const);

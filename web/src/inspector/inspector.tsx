@@ -17,8 +17,9 @@ import {
   takeOf,
 } from "../editor";
 import { KeysPanel } from "../posing/panels";
-import { ActorPanel, ConstraintPanel } from "./actor";
+import { ActorPanel } from "./actor";
 import { CleaningPanel } from "./cleaning";
+import { ConstraintPanel } from "./constraints";
 import { FacePanel, faceOpen } from "./face";
 import { AudioPanel, ShotPanel } from "./shot";
 import { StripPanel, TrackPanel } from "./strip";

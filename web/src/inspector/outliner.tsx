@@ -20,10 +20,10 @@ import {
   shownTake,
 } from "../editor";
 import type { Take } from "../generated";
-import { toggleTake, trimOf } from "../inspector/take";
 import { running } from "../timeline/playhead";
 import { Button, type Item, MenuButton, stepThrough } from "../ui/controls";
 import { timecode } from "../ui/words";
+import { toggleTake, trimOf } from "./take";
 
 // Once shown, the shot's rows stay, or the takes would jump at each Play.
 const needed = signal(false);

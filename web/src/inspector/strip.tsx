@@ -1,4 +1,4 @@
-import { type Arguments, actor, edit, strip as selected, transaction, useTool } from "../editor";
+import { type Arguments, actor, chooseTool, edit, strip as selected, transaction } from "../editor";
 import type { Strip, Track } from "../generated";
 import { PartSwitches } from "../timeline/arming";
 import { Button, Buttons, Choice, NumberField, Panel, Slider, TextField } from "../ui/controls";
@@ -96,7 +96,7 @@ export function StripPanel({ strip }: { strip: Strip }) {
         </Button>
       </Buttons>
       <Buttons>
-        <Button act={() => (isKeys ? useTool("pose") : edit("shot/reduce", which))}>
+        <Button act={() => (isKeys ? chooseTool("pose") : edit("shot/reduce", which))}>
           {isKeys ? "Edit keys" : "Reduce to keys"}
         </Button>
         {(strip.reduced || strip.flattened.length > 0) && (

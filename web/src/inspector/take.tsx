@@ -2,7 +2,7 @@ import { edit, editShot, latest, shownTake } from "../editor";
 import type { Take } from "../generated";
 import { togglePlaying } from "../timeline/playhead";
 import { Button, Buttons, Choice, Hint, NumberField, Panel, TextField } from "../ui/controls";
-import { ask, Submit, useForm } from "../ui/dialog";
+import { openDialog, Submit, useForm } from "../ui/dialog";
 import { exportWith } from "../ui/jobs";
 import { numbers, type Option } from "../ui/menu";
 import { Saved } from "../ui/status";
@@ -98,7 +98,7 @@ function askToJoin(take: Take): void {
   const options = takes.map(({ id, name }): Option<number> => [id, name]);
   const at = takes.findIndex(({ id }) => id === take.id);
   const [before, after] = takes[at + 1] ? [take, takes[at + 1]] : [takes[at - 1] ?? take, take];
-  ask("Join takes", ({ close }) => {
+  openDialog("Join takes", ({ close }) => {
     const [{ first, second, ...rest }, field] = useForm({
       first: before.id,
       second: after.id,
@@ -132,7 +132,7 @@ function askToJoin(take: Take): void {
 }
 
 function askToCycle({ id, name }: Take): void {
-  ask("Close into a cycle", ({ close }) => {
+  openDialog("Close into a cycle", ({ close }) => {
     const [given, field] = useForm({
       take: `${id}`,
       find: false,

@@ -1,6 +1,8 @@
 import { MathUtils, Vector3 } from "three";
 import type { Controls } from "../generated";
 import { hipsOf } from "../protocol";
+import { headingOf } from "../scene/angles";
+import { rotationFromRest } from "../scene/binding";
 import type { Character } from "../scene/character";
 import type { Stage } from "../scene/stage";
 
@@ -8,19 +10,14 @@ const AWAY = 0.8; // metres from the origin
 const TAKE_UP = 0.8; // seconds
 const TWIST = 0.25; // radians that hips turn over planted feet
 
-export const wrapped = (angle: number) => Math.atan2(Math.sin(angle), Math.cos(angle));
-
 /**
  * A character's position on the floor, relative to its rest position, and its heading in radians. A
  * small twist of the hips does not count as a heading.
  */
-export function whereabouts(character: Character): { place: Vector3; heading: number } {
+export function floorPlacement(character: Character): { place: Vector3; heading: number } {
   const hips = character.joints[hipsOf(character.rig)];
   if (!hips) return { place: new Vector3(), heading: 0 };
-  const rotation = hips.rotation.clone().multiply(hips.rest.rotation.clone().invert());
-  // Its left, which stays level when it bows.
-  const { x, y } = new Vector3(0, 1, 0).applyQuaternion(rotation);
-  const heading = Math.atan2(-x, y);
+  const heading = headingOf(rotationFromRest(hips));
   return {
     place: hips.position.clone().sub(hips.rest.position).multiply(character.object.scale).setZ(0),
     heading: heading * MathUtils.smoothstep(Math.abs(heading), TWIST, 2 * TWIST),
@@ -37,7 +34,7 @@ export class FollowCamera {
   ) {}
 
   update(controls: Controls | undefined, seconds: number): void {
-    const { place } = whereabouts(this.character);
+    const { place } = floorPlacement(this.character);
     const paced = controls?.scheme === "arms" && Boolean(controls.pace || controls.turn);
     if (!(this.engaged || paced || controls?.scheme === "walk" || place.length() > AWAY)) return;
     this.engaged += seconds;

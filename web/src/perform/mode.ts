@@ -1,7 +1,7 @@
 import { effect, signal } from "@preact/signals";
 import { Group } from "three";
 import { cameraOn } from "../devices/camera";
-import { mouseOn, use } from "../devices/choice";
+import { mouseOn, switchDevice } from "../devices/choice";
 import type { Layering } from "../generated";
 import type { Mode, Studio } from "../mode";
 import { button, el, primary, setPressed } from "../ui/dom";
@@ -30,16 +30,16 @@ export function performMode({ connection, character, stage }: Studio): Mode {
   const balance = new BalanceOverlay();
   const virtual = new VirtualHands(connection);
 
-  const takeOver = primary("", () => use("mouse", !mouseOn.value));
-  const film = button("", () => use("camera", !cameraOn.value));
-  film.className = "wide aside";
+  const mouseButton = primary("", () => switchDevice("mouse", !mouseOn.value));
+  const cameraButton = button("", () => switchDevice("camera", !cameraOn.value));
+  cameraButton.className = "wide aside";
   const present = signal(false);
   effect(() => virtual.setActive(mouseOn.value && present.value));
   effect(() => {
-    takeOver.textContent = mouseOn.value
+    mouseButton.textContent = mouseOn.value
       ? "Put the virtual hands away"
       : "Perform with mouse and keys";
-    film.textContent = cameraOn.value ? "Stop my camera" : "Use my camera";
+    cameraButton.textContent = cameraOn.value ? "Stop my camera" : "Use my camera";
   });
 
   const isLeftHanded = () => connection.latest.controls?.body_hand === "left";
@@ -63,8 +63,8 @@ export function performMode({ connection, character, stage }: Studio): Mode {
   const buttons = el(
     "section",
     "panel buttons",
-    takeOver,
-    film,
+    mouseButton,
+    cameraButton,
     toggle(puppeteer, "visible", "Strings"),
     aside(toggle(balance, "visible", "Balance")),
     lifeSwitch(connection),

@@ -1,9 +1,10 @@
 import * as THREE from "three";
 import { type Channels, FINGERS, type Hand, otherSide, SIDES, type Side } from "../protocol";
+import { wrapAngle } from "../scene/angles";
 import type { Character } from "../scene/character";
 import { BENT, COLOURS } from "../scene/colours";
 import { SHOWN_HEIGHT } from "../scene/stage";
-import { whereabouts, wrapped } from "./follow-camera";
+import { floorPlacement } from "./follow-camera";
 import { HandModel } from "./hand-model";
 
 const USUAL_PLACE = new THREE.Vector3(0, 0, 0.95); // over a sensor on the desk
@@ -44,13 +45,13 @@ export class Puppeteer extends THREE.Group {
 
   update(live: Partial<Channels>, seconds: number): void {
     const { hands = [], strings = [], controls, transport } = live;
-    const { place, heading } = whereabouts(this.character);
+    const { place, heading } = floorPlacement(this.character);
     const { position, rotation } = this.bridge;
     const weight = 1 - Math.exp(-seconds / LAG);
     position.lerp(place.add(this.character.object.position).setZ(position.z), weight);
     // The hands point away from the viewer, as the viewer's own do.
     rotation.z +=
-      weight * wrapped(heading + (controls?.view === "back" ? 0 : Math.PI) - rotation.z);
+      weight * wrapAngle(heading + (controls?.view === "back" ? 0 : Math.PI) - rotation.z);
     for (const side of SIDES) {
       const hand = hands.find((one) => one.side === side);
       this.hands[side].visible = hand !== undefined;

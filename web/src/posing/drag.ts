@@ -163,7 +163,7 @@ export class Move extends Drag {
 }
 
 /** Rotates joints without IK: about a ring's axis, or else about the line of sight. */
-export class Turn extends Drag {
+export class Rotate extends Drag {
   ring?: Vector3;
   protected readonly control = "rotate";
   private swept = 0;

@@ -5,8 +5,8 @@ import { COLOURS } from "../scene/colours";
 import { pixelOf } from "../scene/lens";
 import { keyed } from "../timeline/keys";
 import { running, seek } from "../timeline/playhead";
-import { inTurn } from "../ui/shortcuts";
-import { type Drag, Move, Turn } from "./drag";
+import { enqueue } from "../ui/shortcuts";
+import { type Drag, Move, Rotate } from "./drag";
 import type { Figure, Spot } from "./figure";
 import { Handles } from "./handles";
 import type { Bead, MotionPaths } from "./motion-paths";
@@ -64,7 +64,7 @@ export class Manipulator {
   }
 
   /** Makes the selected parts follow the pointer until a click. False if none is selected. */
-  begin(Kind: typeof Move | typeof Turn): boolean {
+  begin(Kind: typeof Move | typeof Rotate): boolean {
     const joints = selected.value.slice(-MOST_AT_ONCE);
     if (!joints.length || !this.current) return false;
     const from = this.pixel ?? this.figure.lens.pixel(this.figure.place(joints[0]));
@@ -142,7 +142,7 @@ export class Manipulator {
     const [pixel, client] = [pixelOf(event), `pointer${event.pointerId}`];
     const move = (joint: number, spot?: Spot) => new Move(figure, client, [joint], pixel, spot);
     const turn = (joint: number, ring = AXES[2]) =>
-      Object.assign(new Turn(figure, client, [joint], pixel), { ring });
+      Object.assign(new Rotate(figure, client, [joint], pixel), { ring });
     if (!parts || !this.current) return undefined;
     if (event.target === handles.moveHips) return move(parts.hips);
     if (event.target === handles.turnHips) return turn(parts.hips);
@@ -185,7 +185,7 @@ export class Manipulator {
       // A ring may lie over the part that was meant.
       const under = this.ring === undefined ? undefined : this.figure.spotAt(drag.from);
       const joint = under?.joint ?? drag.joints[0];
-      inTurn(() => {
+      enqueue(() => {
         const kept = event.shiftKey ? selected.value : [];
         return selectParts(
           kept.includes(joint) ? kept.filter((one) => one !== joint) : [...kept, joint],

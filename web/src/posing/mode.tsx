@@ -11,7 +11,7 @@ import { Buttons, mount, Panel, Segments, Toggle } from "../ui/controls";
 import { addShortcuts } from "../ui/shortcuts";
 import { toast } from "../ui/toast";
 import { PoseBalance } from "./balance";
-import { type Drag, Move, Turn } from "./drag";
+import { type Drag, Move, Rotate } from "./drag";
 import { Figure } from "./figure";
 import { LibraryPanel } from "./library";
 import { Manipulator } from "./manipulator";
@@ -139,7 +139,7 @@ function addPosingShortcuts(
   viewpoint: Viewpoint,
   when: () => boolean,
 ): void {
-  const begin = (kind: typeof Move | typeof Turn) =>
+  const begin = (kind: typeof Move | typeof Rotate) =>
     manipulator.begin(kind) || toast("Click a part first");
   const closeIn = () => {
     const joint = selected.value.at(-1);
@@ -147,7 +147,7 @@ function addPosingShortcuts(
   };
   addShortcuts("Posing", () => when() && !isOverSheet(), [
     [["Click", "Shift+Click"], "Select a part, or one more"],
-    [["G", "R"], "Move, rotate it", () => carryKeys(false) || begin(Move), () => begin(Turn)],
+    [["G", "R"], "Move, rotate it", () => carryKeys(false) || begin(Move), () => begin(Rotate)],
     [["Alt+R", "Alt+G"], "Reset it", () => edit("timeline/reset")],
     [["P"], "Pin it, or free it", togglePin],
     [

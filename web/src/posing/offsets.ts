@@ -1,7 +1,10 @@
 // Drags on the stage that offset a range of the motion, in place of making one key.
+
 import { Euler, MathUtils, Quaternion, Vector3 } from "three";
 import { edit } from "../editor";
 import type { Strip } from "../generated";
+import { headingOf } from "../scene/angles";
+import { rotationFromRest } from "../scene/binding";
 import { keyed, keys, keysStrip } from "../timeline/keys";
 import { playhead } from "../timeline/playhead";
 import { isAdditive, ownStrips, range, subject, within } from "../timeline/range";
@@ -11,7 +14,7 @@ import { AXES } from "./parts";
 
 const FALL_OFF = 0.4; // seconds on either side of a point of a path
 
-export interface Stretch {
+interface Stretch {
   strip: Strip;
   span: Span;
   ease?: number;
@@ -43,11 +46,8 @@ export function stretchAround(frame: number): Stretch | undefined {
 
 /** The rotation from the world's axes to the body's, which follow its heading. */
 export function intoBody({ character, parts }: Figure): Quaternion {
-  const { rotation, rest } = character.joints[parts?.hips ?? 0];
-  const left = AXES[1]
-    .clone()
-    .applyQuaternion(rest.rotation.clone().invert().premultiply(rotation));
-  return new Quaternion().setFromAxisAngle(AXES[2], Math.atan2(left.x, left.y));
+  const heading = headingOf(rotationFromRest(character.joints[parts?.hips ?? 0]));
+  return new Quaternion().setFromAxisAngle(AXES[2], -heading);
 }
 
 /** Offsets some parts over a range. `translation` and `rotation` are in the body's axes. */

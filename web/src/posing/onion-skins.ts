@@ -2,8 +2,8 @@ import { signal } from "@preact/signals";
 import { Group, type Material } from "three";
 import type { Connection } from "../connection";
 import { Character } from "../scene/character";
-import { dress } from "../scene/guests";
-import { mist } from "../scene/mist";
+import { followRig } from "../scene/follow-rig";
+import { ghostMaterial } from "../scene/ghost-material";
 import { placeWith } from "./placement";
 
 const PAINTS = { before: [0x56d18b, 0x1d6b42], after: [0xb48cff, 0x503696] };
@@ -41,8 +41,8 @@ export class OnionSkins extends Group {
 
   private ghost(side: keyof typeof PAINTS, place: number): Character {
     const [colour, glow] = PAINTS[side];
-    const ghost = new Character(keptBehind(mist(colour, glow, OPACITIES[place])));
-    dress(ghost, this.connection, () => {});
+    const ghost = new Character(keptBehind(ghostMaterial(colour, glow, OPACITIES[place])));
+    followRig(ghost, this.connection);
     this.add(ghost.object);
     return ghost;
   }

@@ -1,8 +1,9 @@
 import { Quaternion, Vector3 } from "three";
 import type { Rig } from "../generated";
+import { rotationFromRest } from "../scene/binding";
 import type { Character } from "../scene/character";
 import { movingJoints } from "../timeline/parts";
-import { capitalised } from "../ui/words";
+import { capitalised, inWords } from "../ui/words";
 
 const MAIN = /^(hips|spine|chest|upperChest|neck|head)$|(Shoulder|Arm|Hand|Leg|Foot)$/;
 const NEXT: Record<string, string> = {
@@ -39,7 +40,7 @@ export class Parts {
   }
 
   name(joint: number): string {
-    const words = this.role(joint).replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+    const words = inWords(this.role(joint));
     return words ? capitalised(words) : (this.rig.joints[joint]?.name ?? "");
   }
 
@@ -56,12 +57,12 @@ export class Parts {
    * except that one lies along a limb's bone.
    */
   axes(joint: number): Vector3[] {
-    const { rest, rotation } = this.character.joints[joint];
-    const fromRest = rotation.clone().multiply(rest.rotation.clone().invert());
+    const posed = this.character.joints[joint];
+    const fromRest = rotationFromRest(posed);
     const [, side, kind] = this.role(joint).match(/^(left|right)(.*)/) ?? [];
     const next = this.character.joints[this.find(side + NEXT[kind])];
     if (next) {
-      const along = next.rest.position.clone().sub(rest.position).normalize();
+      const along = next.rest.position.clone().sub(posed.rest.position).normalize();
       const [nearest] = AXES.toSorted((a, b) => Math.abs(b.dot(along)) - Math.abs(a.dot(along)));
       along.multiplyScalar(Math.sign(nearest.dot(along)));
       fromRest.multiply(new Quaternion().setFromUnitVectors(nearest, along));

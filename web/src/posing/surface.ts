@@ -1,12 +1,13 @@
 import * as THREE from "three";
-import { type Character, meshesOf } from "../scene/character";
+import type { Character } from "../scene/character";
+import { meshesOf } from "../scene/meshes";
 import { heaviestBone } from "../scene/skin-weights";
 
 const EITHER_SIDE = new THREE.MeshBasicMaterial({ side: THREE.DoubleSide });
 const TOON_OUTPUT = /gl_FragColor = vec4\( col, diffuseColor.a \);\s*postCorrection\(\);\s*}\s*$/;
 
 /** The strength of all tints, which is 0 while a video is saved. */
-export const TINTING = { value: 1 };
+export const tintStrength = { value: 1 };
 
 interface Piece {
   joint: number;
@@ -102,7 +103,7 @@ function acceptTint(material: THREE.Material): void {
     $&`;
   material.onBeforeCompile = (shader, renderer) => {
     compile.call(material, shader, renderer);
-    shader.uniforms.tinting = TINTING;
+    shader.uniforms.tinting = tintStrength;
     shader.vertexShader = shader.vertexShader.replace(
       "void main() {",
       "attribute vec3 tint; uniform float tinting; varying vec3 vTint; void main() { vTint = tinting * tint;",

@@ -41,10 +41,7 @@ export class Viewpoint {
 
   /** Moves the camera close to a joint, and orbits about that joint from then on. */
   closeOn(joint: number): void {
-    const [{ camera, controls }, place] = [this.stage, this.figure.place(joint)];
-    camera.position.sub(controls.target).setLength(2).add(place);
-    controls.target.copy(place);
-    controls.update();
+    this.stage.focusOn(this.figure.place(joint), 2);
   }
 
   private hips(): Vector3 {

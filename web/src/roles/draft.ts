@@ -1,8 +1,9 @@
 import type { Connection } from "../connection";
 import type { Picks, Review } from "../generated";
+import { fetchOk } from "../http";
 import { toast } from "../ui/toast";
 import { reasonOf } from "../ui/words";
-import { opposite } from "./words";
+import { opposite } from "./sides";
 
 const same = (a: Picks, b: Picks) =>
   Object.keys({ ...a, ...b }).every((role) => a[role] === b[role]);
@@ -58,9 +59,9 @@ export class Draft {
   }
 
   /** Undoes or redoes an unsaved pick, and gives false if there is none. */
-  step(verb: "undo" | "redo"): boolean {
-    const [from, to] = verb === "undo" ? [this.earlier, this.later] : [this.later, this.earlier];
-    const picks = from.pop() ?? (verb === "undo" && this.unsaved ? this.saved : undefined);
+  step(way: "undo" | "redo"): boolean {
+    const [from, to] = way === "undo" ? [this.earlier, this.later] : [this.later, this.earlier];
+    const picks = from.pop() ?? (way === "undo" && this.unsaved ? this.saved : undefined);
     if (!picks) return false;
     to.push(this.picks);
     this.use(picks);
@@ -112,7 +113,6 @@ export class Draft {
 
 export async function reviewOf(connection: Connection, picks: Picks | null): Promise<Review> {
   const body = JSON.stringify(picks);
-  const response = await fetch(connection.route("/roles"), { method: "POST", body });
-  if (!response.ok) throw new Error(await response.text());
+  const response = await fetchOk(connection.route("/roles"), { method: "POST", body });
   return response.json();
 }

@@ -1,8 +1,7 @@
 import { SIDES } from "../protocol";
 import { button, el, setPressed, svg } from "../ui/dom";
-import { capitalised } from "../ui/words";
+import { capitalised, inWords } from "../ui/words";
 import type { Draft } from "./draft";
-import { inWords } from "./words";
 
 type Spot = [role: string, across: number, down: number];
 

@@ -1,6 +1,6 @@
 import type { Review } from "../generated";
 import { el } from "../ui/dom";
-import { inWords } from "./words";
+import { inWords } from "../ui/words";
 
 /** The file's joints by name. Typing narrows them, the arrows move, and Enter picks. */
 export class JointList {

@@ -1,11 +1,10 @@
 import { Matrix4, type Vector2, Vector3 } from "three";
 import type { FileJoint } from "../generated";
 import type { Character } from "../scene/character";
-import { Lens, pixelOf } from "../scene/lens";
+import { isClick, Lens, pixelOf } from "../scene/lens";
 import type { Stage } from "../scene/stage";
 import { button, el } from "../ui/dom";
 
-const CLICK = 4; // pixels; farther, and it was a drag of the view
 const [REACH, TOGETHER] = [12, 4]; // pixels: to hit a joint, and for two joints to overlap
 const MOST_NAMED = 6;
 
@@ -39,8 +38,7 @@ export class Markers {
     };
     for (const type of ["pointerdown", "pointermove", "pointerleave"] as const)
       canvas.addEventListener(type, aim, { signal });
-    const click = (event: MouseEvent) =>
-      down && down.distanceTo(pixelOf(event)) < CLICK && this.choose(down);
+    const click = (event: MouseEvent) => down && isClick(down, event) && this.choose(down);
     canvas.addEventListener("click", click, { signal });
     const own = [this.sheet, this.label, this.menu];
     canvas.after(...own);

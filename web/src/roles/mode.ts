@@ -3,16 +3,16 @@ import type { Review, Rig } from "../generated";
 import type { Mode, Studio } from "../mode";
 import { setText } from "../ui/children";
 import { button, download, el, hint, iconButton, panel, primary } from "../ui/dom";
-import { addShortcuts, isTyping, obey, type Shortcut } from "../ui/shortcuts";
+import { addShortcuts, isTyping, runShortcut, type Shortcut } from "../ui/shortcuts";
 import { toggle } from "../ui/switches";
 import { toast } from "../ui/toast";
-import { capitalised, reasonOf } from "../ui/words";
+import { capitalised, inWords, reasonOf } from "../ui/words";
 import { Draft } from "./draft";
 import { RoleFigure, standing } from "./figure";
 import { JointList } from "./joint-list";
 import { Markers } from "./markers";
+import { opposite } from "./sides";
 import { Trial } from "./trial";
-import { inWords, opposite } from "./words";
 
 const FINGER = /^(left|right)(?:Thumb|Index|Middle|Ring|Little)/;
 const KINDS = ["found", "picked", "doubtful", "missing"];
@@ -153,7 +153,7 @@ export class RolesMode implements Mode {
   private hearKey(event: KeyboardEvent): void {
     const isSearching = isTyping(event) && event.target === this.joints.search;
     if (isSearching && (event.key === "Escape" || !this.joints.search.value))
-      obey(event, this.shortcuts);
+      runShortcut(event, this.shortcuts);
   }
 
   private choose(role: string): void {
@@ -172,10 +172,7 @@ export class RolesMode implements Mode {
     stage.lookFrom(0);
     if (hand < 0 || !this.overlay.visible) return;
     stage.lookFrom(side === "left" ? 1.1 : -1.1, 1);
-    const place = this.markers.place(hand);
-    stage.camera.position.sub(stage.controls.target).setLength(1.4).add(place);
-    stage.controls.target.copy(place);
-    stage.controls.update();
+    stage.focusOn(this.markers.place(hand), 1.4);
   }
 
   private pick(joint?: number): void {

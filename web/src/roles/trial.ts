@@ -1,6 +1,7 @@
 import { Quaternion } from "three";
 import type { Connection } from "../connection";
 import type { Rig, TrialMove } from "../generated";
+import { fetchOk } from "../http";
 import type { Pose } from "../protocol";
 import { Character } from "../scene/character";
 
@@ -53,8 +54,7 @@ export class Trial {
   }
 
   private async fetchModel(): Promise<string> {
-    const response = await fetch(this.connection.route("/character.glb"));
-    if (!response.ok) throw new Error(await response.text());
+    const response = await fetchOk(this.connection.route("/character.glb"));
     return URL.createObjectURL(await response.blob());
   }
 }

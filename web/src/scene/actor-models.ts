@@ -1,9 +1,13 @@
 // The 3D model of each kind of actor.
+
 import * as THREE from "three";
 import type { Connection } from "../connection";
 import type { Actor, Pose, Rig } from "../generated";
-import { Character, dispose, meshesOf, placedModel } from "./character";
-import { readModel } from "./model";
+import { fetchOk } from "../http";
+import { Character, placedModel } from "./character";
+import { frustumOutline } from "./frustum";
+import { dispose, meshesOf } from "./meshes";
+import { fetchModel } from "./model";
 import { rootOf } from "./placements";
 
 export type ActorPose = Pose & { field_of_view?: number };
@@ -21,21 +25,15 @@ export async function modelOf(
 ): Promise<ActorModel> {
   if (kind === "camera") return new CameraModel();
   const address = (part: string) => connection.route(`/actor/${part}`, { rig: `${id}` });
-  const rig: Rig = await (await fetched(address("rig"))).json();
+  const rig: Rig = await (await fetchOk(address("rig"))).json();
   if (kind === "prop") {
-    const { gltf } = await readModel(await (await fetched(address("model"))).arrayBuffer());
+    const { gltf } = await fetchModel(address("model"));
     return new RigidModel(placedModel(rig, gltf.scene));
   }
   const character = new Character();
   await character.load(rig, address("model"));
   character.object.scale.setScalar(1); // its true size
   return character;
-}
-
-async function fetched(address: string): Promise<Response> {
-  const response = await fetch(address);
-  if (!response.ok) throw new Error(await response.text());
-  return response;
 }
 
 class RigidModel implements ActorModel {
@@ -66,20 +64,10 @@ class CameraModel extends RigidModel {
   constructor() {
     const body = new THREE.BoxGeometry(0.16, 0.08, 0.1).translate(-0.08, 0, 0);
     super(new THREE.Mesh(body, new THREE.MeshStandardMaterial({ color: 0x8d8a99 })));
-    const corners = [
-      [1, 1],
-      [1, -1],
-      [-1, -1],
-      [-1, 1],
-    ].map(([y, z]) => new THREE.Vector3(1, y, z));
-    const ends = corners.flatMap((one, at) => [
-      new THREE.Vector3(),
-      one,
-      one,
-      corners[(at + 1) % 4],
-    ]);
-    const lines = new THREE.BufferGeometry().setFromPoints(ends);
-    this.sight = new THREE.LineSegments(lines, new THREE.LineBasicMaterial({ color: 0xf0b45f }));
+    this.sight = new THREE.LineSegments(
+      frustumOutline(),
+      new THREE.LineBasicMaterial({ color: 0xf0b45f }),
+    );
     this.root.add(this.sight);
   }
 

@@ -6,7 +6,8 @@ import { hipsOf } from "../protocol";
 import { toast } from "../ui/toast";
 import { reasonOf } from "../ui/words";
 import { type ActorModel, type ActorPose, modelOf } from "./actor-models";
-import { Character, meshesOf } from "./character";
+import { Character } from "./character";
+import { meshesOf } from "./meshes";
 import { FROM_LENS, matrixOf, placementOf, rootOf } from "./placements";
 
 const BODY = 0.1; // how near a ray must pass to a joint to hit a character, over its height

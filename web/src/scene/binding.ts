@@ -13,6 +13,10 @@ export interface PosedJoint {
   rest: { position: THREE.Vector3; rotation: THREE.Quaternion };
 }
 
+/** The rotation that takes a joint from rest to its present pose, in the rig's world. */
+export const rotationFromRest = ({ rotation, rest }: PosedJoint): THREE.Quaternion =>
+  rest.rotation.clone().invert().premultiply(rotation);
+
 interface Bound extends Follower {
   object: THREE.Object3D;
   /** The point that the node rotates about, at rest. `rest` is its matrix relative to that. */
@@ -55,9 +59,7 @@ export class Binding {
 
   /** Moves the nodes to the joints' pose. `world` places the rig's world on the stage. */
   place(world: THREE.Matrix4): void {
-    const rotations = this.joints.map(({ rotation, rest }) =>
-      rest.rotation.clone().invert().premultiply(rotation),
-    );
+    const rotations = this.joints.map(rotationFromRest);
     for (const bound of this.bound.values()) {
       const { object, joint, end, pivot } = bound;
       const { position, rest } = this.joints[joint];

@@ -1,11 +1,12 @@
 import * as THREE from "three";
 import type { Rig } from "../generated";
 import { hipsOf, type Pose } from "../protocol";
-import { Binding, type PosedJoint } from "./binding";
+import { Binding, type PosedJoint, rotationFromRest } from "./binding";
 import { bone } from "./bones";
-import { readModel } from "./model";
+import { dispose, meshesOf } from "./meshes";
+import { fetchModel } from "./model";
 import { Morphs } from "./morphs";
-import { useAllWeights } from "./skin-weights";
+import { enableAllWeights } from "./skin-weights";
 import { SHOWN_HEIGHT } from "./stage";
 import type { Vrm } from "./vrm";
 
@@ -36,9 +37,7 @@ export class Character {
   async load(rig: Rig, address: string): Promise<boolean> {
     if (rig.id === this.loading?.id) return false;
     this.loading = rig;
-    const response = await fetch(address);
-    if (!response.ok) throw new Error(await response.text());
-    const { gltf, vrm } = await readModel(await response.arrayBuffer());
+    const { gltf, vrm } = await fetchModel(address);
     if (this.loading !== rig) return false;
 
     const model = placedModel(rig, gltf.scene);
@@ -52,7 +51,7 @@ export class Character {
       mesh.material = this.paint ?? mesh.material;
       mesh.frustumCulled = false; // its bounds are those of the rest pose
     }
-    useAllWeights(meshesOf(model));
+    enableAllWeights(meshesOf(model));
     vrm?.magnify(SHOWN_HEIGHT / height);
     [this.rig, this.vrm] = [rig, vrm];
     dispose(this.object);
@@ -100,7 +99,7 @@ export class Character {
     const middle = new THREE.Vector3(...centre);
     const head = this.joints[this.rig?.joints.findIndex(({ role }) => role === "head") ?? -1];
     if (head) {
-      const fromRest = head.rest.rotation.clone().invert().premultiply(head.rotation);
+      const fromRest = rotationFromRest(head);
       middle.sub(head.rest.position).applyQuaternion(fromRest).add(head.position);
     }
     return [this.object.localToWorld(middle), 2 * half[2] * this.object.scale.z];
@@ -161,23 +160,4 @@ function addBones(rig: Rig, joints: readonly Joint[], binding: Binding, height: 
   if (body.size > 1) return;
   const { position } = joints[hipsOf(rig)];
   add(hipsOf(rig), position.clone().setZ(position.z + height / 2));
-}
-
-export function meshesOf(root: THREE.Object3D): THREE.Mesh[] {
-  return root.getObjectsByProperty("isMesh", true) as THREE.Mesh[];
-}
-
-export function dispose(root: THREE.Object3D): void {
-  for (const mesh of meshesOf(root)) {
-    mesh.geometry.dispose();
-    for (const material of [mesh.material].flat()) {
-      const uniforms = material instanceof THREE.ShaderMaterial ? material.uniforms : {};
-      for (const value of [
-        ...Object.values(material),
-        ...Object.values(uniforms).map((one) => one.value),
-      ])
-        if (value instanceof THREE.Texture) value.dispose();
-      material.dispose();
-    }
-  }
 }

@@ -1,28 +1,13 @@
 import { computed } from "@preact/signals";
 import { Connection } from "../connection";
-import type { Rig } from "../generated";
 import type { Studio } from "../mode";
 import { liveParts, Puppeteer } from "../perform/puppeteer";
 import { showEach } from "../ui/children";
 import { button, byId, setPressed } from "../ui/dom";
-import { toast } from "../ui/toast";
-import { reasonOf } from "../ui/words";
 import { Character } from "./character";
+import { followRig } from "./follow-rig";
 
-const SPACING = 1.45;
-
-/** Keeps a character's model in step with the graph's rig, and calls `shown` after each load. */
-export function dress(character: Character, connection: Connection, shown: (rig: Rig) => void) {
-  const load = async (rig: Rig) => {
-    try {
-      if (await character.load(rig, connection.route("/character.glb"))) shown(rig);
-    } catch (error) {
-      toast(`${rig.name} cannot be shown: ${reasonOf(error)}`);
-    }
-  };
-  connection.on("rig", load);
-  if (connection.latest.rig) load(connection.latest.rig);
-}
+const SPACING = 1.45; // metres on the stage
 
 interface Guest {
   connection: Connection;
@@ -78,7 +63,7 @@ export class Guests {
   private invite(name: string): Guest {
     const [connection, character] = [new Connection(name), new Character()];
     const guest = { connection, character, puppeteer: new Puppeteer(character) };
-    dress(character, connection, () => this.count());
+    followRig(character, connection, () => this.count());
     connection.connect();
     this.studio.stage.scene.add(character.object);
     this.studio.stage.aids.add(guest.puppeteer);

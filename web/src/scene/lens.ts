@@ -3,6 +3,12 @@ import type { Stage } from "./stage";
 
 export const pixelOf = (event: MouseEvent) => new Vector2(event.clientX, event.clientY);
 
+const CLICK = 4; // pixels; any farther is a drag of the view
+
+/** Whether a pointer was released near enough to where it was pressed to count as a click. */
+export const isClick = (pressed: Vector2, release: MouseEvent): boolean =>
+  pressed.distanceTo(pixelOf(release)) < CLICK;
+
 /** Converts between the window's pixels and points of the scene, or of a `space` within it. */
 export class Lens {
   constructor(

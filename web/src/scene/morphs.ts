@@ -33,7 +33,7 @@ export class Morphs {
 }
 
 /** The morph weights that a face's channels give, keyed by node and target. */
-export function weightsOf({ links, shapes }: FaceRig, values: Values): Map<string, number> {
+function weightsOf({ links, shapes }: FaceRig, values: Values): Map<string, number> {
   const [amounts, weights] = [new Map<string, number>(), new Map<string, number>()];
   for (const [channel, value] of Object.entries(values))
     for (const [shape, gain] of Object.entries(Object.hasOwn(links, channel) ? links[channel] : {}))

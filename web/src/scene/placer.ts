@@ -19,10 +19,9 @@ import { running } from "../timeline/playhead";
 import { el, svg } from "../ui/dom";
 import { drag } from "../ui/gesture";
 import { circle, dial, draw, put, RADIUS, slide } from "./dials";
-import { Lens, pixelOf } from "./lens";
+import { isClick, Lens, pixelOf } from "./lens";
 import { matrixOf, placementOf } from "./placements";
 
-const CLICK = 4; // pixels; farther, and it was a drag of the view
 const STEEP = 0.25; // a view that looks down less than this cannot slide a thing over the floor
 
 /** Given an actor's centre, gives a function from a pointer's move to a change of transform. */
@@ -101,9 +100,9 @@ export function bindPlacer(): () => void {
   let pressed: Vector2 | undefined;
   stage.canvas.addEventListener("pointerdown", (event) => (pressed = pixelOf(event)));
   stage.canvas.addEventListener("click", (event) => {
-    const isClick = pressed && pressed.distanceTo(pixelOf(event)) < CLICK;
+    const clicked = pressed && isClick(pressed, event);
     const free = actors.value.length > 1 && stage.world.visible && !recording.value;
-    const one = isClick && free && cast.under(new Lens(stage).ray(pixelOf(event)));
+    const one = clicked && free && cast.under(new Lens(stage).ray(pixelOf(event)));
     if (one && one !== actor.value) select(one);
     pressed = undefined;
   });

@@ -30,7 +30,7 @@ chunks.skinbase_vertex += `
  * Enables skinning with more than four bones. Meshes may share materials, so each is given as many
  * sets of weights as the mesh that has the most.
  */
-export function useAllWeights(meshes: THREE.Mesh[]): void {
+export function enableAllWeights(meshes: THREE.Mesh[]): void {
   const skinned = meshes.filter((mesh) => mesh instanceof THREE.SkinnedMesh);
   const sets = SETS.filter((set) =>
     skinned.some((one) => one.geometry.hasAttribute(`weights_${set}`)),

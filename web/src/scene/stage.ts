@@ -24,7 +24,7 @@ export interface Visitor {
 }
 
 /** One of the shot's cameras, in the shot's space. */
-export interface ShotCamera {
+interface ShotCamera {
   matrix: THREE.Matrix4;
   fieldOfView: number;
   aspect: number;
@@ -56,10 +56,10 @@ export class Stage {
   private travelling = false;
   private group?: THREE.Sphere;
   private shotCamera?: ShotCamera;
-  private stripped = false;
+  private sceneryHidden = false;
   private distance = DISTANCE;
-  private covered = 0;
-  private closeness = 1;
+  private panelHeight = 0;
+  private magnification = 1;
   private visitor?: Visitor;
   private step: (seconds: number, frame?: XRFrame) => void = () => {};
   private filming = false;
@@ -157,6 +157,14 @@ export class Stage {
     controls.update();
   }
 
+  /** Moves the camera to this distance from a point, which it orbits from then on. */
+  focusOn(point: THREE.Vector3, distance: number): void {
+    const { camera, controls } = this;
+    camera.position.sub(controls.target).setLength(distance).add(point);
+    controls.target.copy(point);
+    controls.update();
+  }
+
   orbit(radians: number): void {
     const { camera, controls } = this;
     camera.position.sub(controls.target).applyAxisAngle(camera.up, radians).add(controls.target);
@@ -183,20 +191,20 @@ export class Stage {
   }
 
   /** Hides all but the actors, and makes the background transparent. */
-  strip(): void {
+  hideScenery(): void {
     this.scene.background = null;
-    [this.stripped, this.aids.visible] = [true, false];
+    [this.sceneryHidden, this.aids.visible] = [true, false];
   }
 
   /** Frames the character above a panel of this height at the bottom of the window. */
   makeRoom(pixels: number): void {
-    this.covered = pixels;
+    this.panelHeight = pixels;
     this.resize();
   }
 
   /** Zooms the orbiting camera by this factor. */
   magnify(factor: number): void {
-    this.closeness = factor;
+    this.magnification = factor;
     this.resize();
   }
 
@@ -219,7 +227,7 @@ export class Stage {
     this.step = (seconds, frame) => {
       stageClock.seconds += seconds;
       update(seconds, frame);
-      this.dress();
+      this.placeScenery();
       this.renderer.render(this.scene, this.visitor?.camera ?? this.eye);
     };
     this.renderer.setAnimationLoop((_, frame) => {
@@ -237,7 +245,7 @@ export class Stage {
   ): Promise<T> {
     [this.filming, this.aids.visible] = [true, false];
     this.renderer.setDrawingBufferSize(width, height, 1);
-    this.camera.zoom = this.closeness;
+    this.camera.zoom = this.magnification;
     this.camera.setViewOffset(width, height, 0, 0, width, height);
     try {
       return await shoot(this.step);
@@ -248,7 +256,7 @@ export class Stage {
   }
 
   /** Puts the light and the floor where the actors are. */
-  private dress(): void {
+  private placeScenery(): void {
     const { group, floors, world, shotCamera } = this;
     const [middle, scale] = [
       (group?.center ?? this.focus).clone(),
@@ -256,7 +264,7 @@ export class Stage {
     ];
     const [cos, sin] = world.matrix.elements;
     const heading = Math.atan2(sin, cos);
-    this.ground.visible = !(this.visitor || this.stripped);
+    this.ground.visible = !(this.visitor || this.sceneryHidden);
     this.ground.position.z = world.matrix.elements[14];
     floors.travelling.visible = this.travelling || !!group;
     floors.home.visible = !floors.travelling.visible;
@@ -277,10 +285,17 @@ export class Stage {
   private resize(): void {
     if (this.renderer.xr.isPresenting || this.filming) return;
     const { clientWidth, clientHeight } = this.renderer.domElement;
-    const covered = THREE.MathUtils.clamp(this.covered - HEADER, 0, clientHeight / 2);
+    const panelHeight = THREE.MathUtils.clamp(this.panelHeight - HEADER, 0, clientHeight / 2);
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
     this.renderer.setSize(clientWidth, clientHeight, false);
-    this.camera.zoom = this.closeness * (1 - (1.1 * covered) / clientHeight);
-    this.camera.setViewOffset(clientWidth, clientHeight, 0, covered / 2, clientWidth, clientHeight);
+    this.camera.zoom = this.magnification * (1 - (1.1 * panelHeight) / clientHeight);
+    this.camera.setViewOffset(
+      clientWidth,
+      clientHeight,
+      0,
+      panelHeight / 2,
+      clientWidth,
+      clientHeight,
+    );
   }
 }

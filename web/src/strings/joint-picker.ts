@@ -1,10 +1,9 @@
 import { Color, type Vector2 } from "three";
 import type { Studio } from "../mode";
 import { Figure } from "../posing/figure";
-import { Lens, pixelOf } from "../scene/lens";
+import { isClick, Lens, pixelOf } from "../scene/lens";
 import { el } from "../ui/dom";
 
-const CLICK = 4; // pixels; farther, and it was a drag of the view
 const [CHOSEN, AIMED] = [new Color(0x2f9c6a), new Color(0x777777)];
 
 /** Lets the user pick a joint by clicking the character. */
@@ -33,7 +32,7 @@ export class JointPicker {
     for (const type of ["pointerdown", "pointermove", "pointerleave"] as const)
       canvas.addEventListener(type, aim, options);
     const release = (event: PointerEvent) => {
-      const spot = down && down.distanceTo(pixelOf(event)) < CLICK && this.figure.spotAt(down);
+      const spot = down && isClick(down, event) && this.figure.spotAt(down);
       const joint = spot && this.studio.character.rig?.joints[spot.joint];
       if (joint) this.pick(joint.role ?? joint.name);
     };

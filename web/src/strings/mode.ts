@@ -1,4 +1,4 @@
-import { onStep } from "../editor";
+import { onUndoOrRedo } from "../editor";
 import type { Mode, Studio } from "../mode";
 import { button, el, row } from "../ui/dom";
 import { Menu, type Option } from "../ui/menu";
@@ -38,7 +38,7 @@ export function withSchemes(mode: Mode, studio: Studio): Mode {
     choice.show([...options, ...mine], (draft.isOwn ? OWN : "") + scheme.name);
   });
   let [noted, steppedAt] = ["", -Infinity];
-  onStep(() => {
+  onUndoOrRedo(() => {
     steppedAt = performance.now();
   });
   connection.on("scheme", ({ note }) => {

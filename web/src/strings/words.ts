@@ -1,6 +1,6 @@
 // The words for ties and joints in the scheme's panels.
 import type { Rig, SchemeState, Tie } from "../generated";
-import { capitalised } from "../ui/words";
+import { capitalised, inWords } from "../ui/words";
 
 export const INPUTS: Record<string, string> = {
   move: "Its movement",
@@ -32,7 +32,7 @@ export const UNTIED = "Not tied";
 /** A role or a part in words. A joint's own name stays as it is. */
 export function jointWords(name: string, rig?: Rig): string {
   const isName = rig?.joints.some((joint) => joint.name === name && joint.role !== name);
-  return isName ? name : capitalised(name.replace(/[A-Z]/g, (one) => ` ${one.toLowerCase()}`));
+  return isName ? name : capitalised(inWords(name));
 }
 
 /** The name, in words, of the joint that the first matching tie moves on this character. */

@@ -5,7 +5,7 @@ import { edit, latest } from "../editor";
 import { SIDES } from "../protocol";
 import { Button, type Item, MenuButton } from "../ui/controls";
 import { exportWith } from "../ui/jobs";
-import { type Brush, Lane, Picture, SpanBar, SpanLane, scale } from "./lanes";
+import { ACCENT, type Brush, Lane, Picture, SpanBar, SpanLane, scale } from "./lanes";
 import { colourOf, titleOf } from "./parts";
 import { playhead, running, seek, span } from "./playhead";
 import { merged, type Span } from "./strip-times";
@@ -109,7 +109,7 @@ function paintCurve(brush: Brush, width: number, height: number): void {
   for (const x of clipKeys.value.map((one) => scale.value.x(one))) {
     brush.fillStyle = "#f0b45f29";
     brush.fillRect(x - 0.5, 7, 1, height);
-    brush.fillStyle = "#f0b45f";
+    brush.fillStyle = ACCENT;
     brush.beginPath();
     brush.arc(x, 7, 3.5, 0, 2 * Math.PI);
     brush.fill();

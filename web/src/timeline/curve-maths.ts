@@ -26,7 +26,10 @@ export const asJson = (selection: Selection): string =>
   JSON.stringify(Object.fromEntries([...selection].map(([name, frames]) => [name, [...frames]])));
 
 /** Where a move puts the selected keys. A joint's key at frame 0 stays, unless it is copied. */
-export const landed = (selection: Selection, { by = 0, stretch = 1, about = 0, copy }: Move) =>
+export const movedSelection = (
+  selection: Selection,
+  { by = 0, stretch = 1, about = 0, copy }: Move,
+) =>
   selectionOf(
     cellsOf(selection).map(([name, frame]) => [
       name,
@@ -43,7 +46,7 @@ export function roundStep(least: number): number {
 }
 
 /** A range that holds these values with a margin. `narrowest` keeps noise from filling it. */
-export function around(values: number[], narrowest: number): Span {
+export function paddedRange(values: number[], narrowest: number): Span {
   const [low, high] = [Math.min, Math.max].map((most) =>
     values.reduce((a, b) => most(a, b), values[0] ?? 0),
   );
@@ -52,7 +55,7 @@ export function around(values: number[], narrowest: number): Span {
 }
 
 /** A speed curve's value at a time: the same monotone cubic that the graph retimes by. */
-export function through(points: [number, number][], at: number): number {
+export function speedAt(points: [number, number][], at: number): number {
   const after = points.findIndex(([time]) => time > at);
   if (after < 1) return points.at(after)?.[1] ?? 1;
   const rise = (from: number) =>

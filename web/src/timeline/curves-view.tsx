@@ -6,20 +6,20 @@ import { Button } from "../ui/controls";
 import { drag } from "../ui/gesture";
 import { rounded } from "../ui/words";
 import { roundStep } from "./curve-maths";
-import { type Brush, Picture } from "./lanes";
+import { ACCENT, type Brush, LABEL_FONT, Picture, PLAIN } from "./lanes";
 import { range } from "./range";
 import { frameAt, hiddenAxes, sheet, shownSelection, xOf } from "./sheet";
 import {
-  doing,
+  dragReadout,
   frameValues,
-  levels,
   type Mark,
   perPixel,
   plot,
   pressKeys,
+  valueRange,
   yOf,
 } from "./sheet-edits";
-import { ACCENT, PLAIN, SheetLane, SheetTools } from "./sheet-view";
+import { SheetLane, SheetTools } from "./sheet-view";
 import type { Span } from "./strip-times";
 
 const COLOURS: Record<string, string> = { ".x": "#ff6257", ".y": "#56d18b", ".z": "#58a6ff" };
@@ -76,12 +76,12 @@ export function CurveTools() {
 /** Zooms the value axis by a factor, about the value under the pointer. */
 export function zoomValues(factor: number, { target, clientY }: MouseEvent): void {
   const value =
-    levels.value[1] - (clientY - (target as Element).getBoundingClientRect().top) * perPixel();
-  levels.value = levels.value.map((one) => value + (one - value) / factor) as Span;
+    valueRange.value[1] - (clientY - (target as Element).getBoundingClientRect().top) * perPixel();
+  valueRange.value = valueRange.value.map((one) => value + (one - value) / factor) as Span;
 }
 
 export function panValues([low, high]: Span, pixels: number): void {
-  levels.value = [low + pixels * perPixel(), high + pixels * perPixel()];
+  valueRange.value = [low + pixels * perPixel(), high + pixels * perPixel()];
 }
 
 /** The tangent handles of the selected keys, with their pixels. */
@@ -129,11 +129,11 @@ function press(down: PointerEvent): void {
       const slope = (way * (yOf(key.value) + top - clientY) * perPixel()) / frames;
       slopes =
         altKey || Math.abs(into - out) > 0.1 ? { [side]: slope } : { into: slope, out_of: slope };
-      doing.value = `${rounded(slope)}${curve.unit} a frame`;
+      dragReadout.value = `${rounded(slope)}${curve.unit} a frame`;
       turning.preview(slopes);
     },
-    end: () => turning.commit(slopes).finally(() => (doing.value = "")),
-    cancel: () => turning.discard().finally(() => (doing.value = "")),
+    end: () => turning.commit(slopes).finally(() => (dragReadout.value = "")),
+    cancel: () => turning.discard().finally(() => (dragReadout.value = "")),
   });
 }
 
@@ -173,11 +173,11 @@ function paint(brush: Brush, width: number, height: number): void {
 const isDashed = ({ unit }: Curve) => unit === "°" && curves.value.some((one) => one.unit === "cm");
 
 function paintGrid(brush: Brush, width: number, height: number): void {
-  const [step, [low, high]] = [roundStep(GRID * perPixel()), levels.value];
+  const [step, [low, high]] = [roundStep(GRID * perPixel()), valueRange.value];
   const units = [...new Set(curves.value.map(({ unit }) => unit))];
   const unit = units.length === 1 ? units[0].replace("cm", " cm") : "";
   const [start, end] = range.value?.map((one) => xOf(frameAt(one))) ?? [0, 0];
-  brush.font = "10px Inter, system-ui, sans-serif";
+  brush.font = LABEL_FONT;
   for (let line = Math.ceil(low / step); line * step < high; line++) {
     brush.globalAlpha = line ? 0.14 : 0.4;
     brush.fillRect(0, yOf(line * step), width, 1);

@@ -21,12 +21,22 @@ import {
   shift,
   targets,
 } from "./keys";
-import { type Brush, Lane, lanesBox, Picture, placed, scale, secondsAt } from "./lanes";
+import {
+  ACCENT,
+  type Brush,
+  Lane,
+  lanesBox,
+  Picture,
+  PLAIN,
+  placed,
+  scale,
+  secondsAt,
+} from "./lanes";
 import { fps, running, seek, seekFrame } from "./playhead";
 import type { Span } from "./strip-times";
 
 const REACH = 9; // pixels from a key
-const [WELL, ACCENT, PLAIN] = ["#131218", "#f0b45f", "#d9d2c6"];
+const WELL = "#131218";
 const SHAPES: Record<string, Path2D> = {
   stepped: new Path2D("M-.8-.8H.8V.8H-.8z"),
   linear: new Path2D("M0-1.15 1.15 0 0 1.15-1.15 0z"),
@@ -138,7 +148,7 @@ export function KeyTools() {
   );
   return (
     <>
-      <small>{whereabouts()}</small>
+      <small>{keyReadout()}</small>
       <Button act={source.add} title="Key it as it is at the playhead (I)">
         Add key
       </Button>
@@ -174,7 +184,7 @@ export function KeyTools() {
   );
 }
 
-function whereabouts(): string {
+function keyReadout(): string {
   const at = running.value ? -1 : keys.value.findIndex(({ frame }) => frame === cursor.value);
   if (shift.value) return `${shift.value.copy ? "Copying" : "Moving"} by ${shift.value.by} frames`;
   if (chosen.value.length > 1) return `${count(chosen.value.length, "key")} selected`;

@@ -11,7 +11,7 @@ export type Interpolation = NonNullable<Arguments<"timeline/interpolate">["kind"
 /**
  * A set of editable keys. `seconds` and `frameAt` convert between its frames and the shot's time.
  */
-export interface Keyed {
+interface Keyed {
   keys: KeyMark[];
   kinds: Interpolation[];
   /** Whether its keys can only be moved and deleted one at a time, and never copied. */
@@ -96,7 +96,7 @@ export const framesOf = (some: KeyMark[]): number[] => some.map(({ frame }) => f
  * Tells the editor which keys are selected, so that a drag or a paste changes them all. `deselect`
  * is called when the editor drops that selection.
  */
-export function sharedKeys(frames: ReadonlySignal<number[]>, deselect: () => unknown): void {
+export function shareKeySelection(frames: ReadonlySignal<number[]>, deselect: () => unknown): void {
   computed(() => (posing.value && frames.value.length > 1 ? frames.value.join() : "")).subscribe(
     (listed) => {
       if (posing.value) edit("timeline/select_keys", { frames: listed });
@@ -107,7 +107,7 @@ export function sharedKeys(frames: ReadonlySignal<number[]>, deselect: () => unk
   );
 }
 
-sharedKeys(
+shareKeySelection(
   computed(() => framesOf(chosen.value)),
   () => choose([]),
 );

@@ -50,7 +50,7 @@ export function scrub(down: PointerEvent): void {
 }
 
 /** The seconds from a press to the pointer, snapped to marks or frames unless Ctrl is held. */
-export function shiftOf(
+export function secondsDragged(
   down: MouseEvent,
   event: MouseEvent,
   edges: number[],
@@ -148,7 +148,9 @@ function useSpanDrag({ set, preview, cancel, snaps }: SpanEdits) {
       snapMarks(),
     ];
     const move = (event: PointerEvent) => {
-      const by = snaps ? shiftOf(down, event, edges, marks) : secondsAt(event) - secondsAt(down);
+      const by = snaps
+        ? secondsDragged(down, event, edges, marks)
+        : secondsAt(event) - secondsAt(down);
       const moving = grip === "either" ? (by < 0 ? "start" : "end") : grip;
       held.value = draggedSpan(from, moving, by, 1 / fps.value);
       preview?.(held.value, held.value[+(moving === "end")]);
@@ -190,6 +192,9 @@ export function SpanLane(props: Parameters<typeof Lane>[0] & SpanEdits) {
 }
 
 export type Brush = CanvasRenderingContext2D;
+/** The colours of a selected key and of any other. */
+export const [ACCENT, PLAIN] = ["#f0b45f", "#d9d2c6"];
+export const LABEL_FONT = "10px Inter, system-ui, sans-serif";
 
 /** A canvas that fills its lane, and is repainted whenever a signal that `paint` reads changes. */
 export function Picture({

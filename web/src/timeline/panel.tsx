@@ -28,12 +28,12 @@ import { ClipTools, ClipView, clipKeys } from "./clip-view";
 import { CurveEditor, CurveTools, panValues, zoomValues } from "./curves-view";
 import { choose, framesOf, keyed, keys, keysStrip } from "./keys";
 import { KeyLane, KeyTools } from "./keys-view";
-import { type Brush, Lane, lanesBox, Picture, placed, scale, zoom } from "./lanes";
+import { type Brush, LABEL_FONT, Lane, lanesBox, Picture, placed, scale, zoom } from "./lanes";
 import { frame, jump, playhead, running, seekFrame, span, togglePlaying } from "./playhead";
 import { subject } from "./range";
 import { CleaningLanes } from "./range-lanes";
 import { secondsOf, sheet } from "./sheet";
-import { levels } from "./sheet-edits";
+import { valueRange } from "./sheet-edits";
 import { DopeSheet, SheetTools } from "./sheet-view";
 import { endOf } from "./strip-times";
 import { StripsView, TakeLane } from "./strips-view";
@@ -259,7 +259,7 @@ const Ruler = () => (
 
 function paintRuler(brush: Brush, width: number, height: number): void {
   const { extent, first, zoom, isWhole } = scale.value;
-  Object.assign(brush, { font: "10px Inter, system-ui, sans-serif", textAlign: "center" });
+  Object.assign(brush, { font: LABEL_FONT, textAlign: "center" });
   for (const { x, label } of scale.value.ticks()) {
     brush.globalAlpha = label ? 1 : 0.35;
     brush.fillRect(Math.round(x) - 0.5, height - (label ? 7 : 4), 1, 7);
@@ -313,7 +313,7 @@ function roll(event: WheelEvent): void {
 }
 
 function pan(down: PointerEvent): void {
-  const [from, values] = [scale.value, levels.value];
+  const [from, values] = [scale.value, valueRange.value];
   if (down.button !== 1) return;
   down.preventDefault();
   const move = ({ clientX, clientY }: PointerEvent) => {

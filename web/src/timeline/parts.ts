@@ -1,7 +1,7 @@
 // The names and colours of a body's parts, as tracks and the clean-up tools use them.
 import type { Rig } from "../generated";
 import { hipsOf } from "../protocol";
-import { capitalised } from "../ui/words";
+import { capitalised, inWords } from "../ui/words";
 
 const COLOURS: Record<string, string> = {
   legs: "var(--good)",
@@ -22,7 +22,7 @@ export function colourOf(parts: string[]): string {
 export function titleOf(part: string): string {
   const isPart =
     Object.hasOwn(COLOURS, part) || /^((left|right)[A-Z][a-zA-Z]+|arms|fingers|hips)$/.test(part);
-  return isPart ? capitalised(part.replace(/[A-Z]/g, (one) => ` ${one.toLowerCase()}`)) : part;
+  return isPart ? capitalised(inWords(part)) : part;
 }
 
 /** The part that the clean-up tools act on when a joint is selected, such as its whole limb. */

@@ -5,8 +5,19 @@ import type { Finding } from "../generated";
 import { Button, type Item, MenuButton } from "../ui/controls";
 import { drag } from "../ui/gesture";
 import { capitalised, rounded } from "../ui/words";
-import { through } from "./curve-maths";
-import { type Brush, Lane, Picture, placed, SpanBar, SpanLane, scale, secondsAt } from "./lanes";
+import { speedAt } from "./curve-maths";
+import {
+  ACCENT,
+  type Brush,
+  LABEL_FONT,
+  Lane,
+  Picture,
+  placed,
+  SpanBar,
+  SpanLane,
+  scale,
+  secondsAt,
+} from "./lanes";
 import { titleOf } from "./parts";
 import { fps, playhead, seekFrame } from "./playhead";
 import { clean, drawSpeeds, ownStrips, parts, range, speeds, subject, within } from "./range";
@@ -169,9 +180,9 @@ function paintSpeeds(brush: Brush, width: number, height: number): void {
   brush.fillStyle = "#ffffff22";
   brush.fillRect(0, height / 2, width, 1);
   for (let x = Math.max(left, 0); x <= Math.min(right, width); x += 2)
-    brush.lineTo(x, height * fractionOf(through(points, shown.secondsAt(x))));
-  brush.fillStyle = brush.strokeStyle = "#f0b45f";
-  brush.font = "10px Inter, system-ui, sans-serif";
+    brush.lineTo(x, height * fractionOf(speedAt(points, shown.secondsAt(x))));
+  brush.fillStyle = brush.strokeStyle = ACCENT;
+  brush.font = LABEL_FONT;
   brush.stroke();
   for (const [seconds, speed] of points) {
     const [x, y] = [shown.x(seconds), height * Math.min(Math.max(fractionOf(speed), 0.05), 0.95)];

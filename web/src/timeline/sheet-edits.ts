@@ -5,13 +5,13 @@ import { drag, type Gesture } from "../ui/gesture";
 import { toast } from "../ui/toast";
 import { rounded } from "../ui/words";
 import {
-  around,
   asJson,
   type Cell,
   cellsOf,
   framesIn,
-  landed,
   type Move,
+  movedSelection,
+  paddedRange,
   roundStep,
   type Selection,
   selectionOf,
@@ -22,9 +22,9 @@ import { range, subject } from "./range";
 import { MARGIN, Scale } from "./scale";
 import {
   active,
-  ask,
   carried,
   editable,
+  fetchSheet,
   frameAt,
   secondsOf,
   selection,
@@ -33,7 +33,7 @@ import {
 } from "./sheet";
 import { endOf, type Span } from "./strip-times";
 
-export type Tangent = NonNullable<Arguments<"curves/tangents">["kind"]>;
+type Tangent = NonNullable<Arguments<"curves/tangents">["kind"]>;
 export const TANGENTS: Tangent[] = ["auto", "flat", "free", "linear", "stepped"];
 /** A key and its position, in the pixels of its canvas. */
 export interface Mark {
@@ -47,15 +47,15 @@ const NOT_KEYS = "Reduce this strip to keys first, or choose a range and clean i
 
 export const snapping = signal(true);
 /** A readout of the drag that is under way. */
-export const doing = signal("");
+export const dragReadout = signal("");
 /** The corners of the selection box that is being drawn. */
 export const box = signal<number[] | undefined>(undefined);
 /** The values at the bottom and the top of the curve editor. */
-export const levels = signal<Span>([-1, 1]);
+export const valueRange = signal<Span>([-1, 1]);
 export const plot = { height: 1 };
 export const yOf = (value: number): number =>
-  (plot.height * (levels.value[1] - value)) / (levels.value[1] - levels.value[0]);
-export const perPixel = (): number => (levels.value[1] - levels.value[0]) / plot.height;
+  (plot.height * (valueRange.value[1] - value)) / (valueRange.value[1] - valueRange.value[0]);
+export const perPixel = (): number => (valueRange.value[1] - valueRange.value[0]) / plot.height;
 
 export const selectedKeys = () =>
   (sheet.value?.curves ?? []).flatMap(({ name, keys }) =>
@@ -67,7 +67,7 @@ const canEdit = () => editable.value || Boolean(toast(NOT_KEYS));
 
 export async function moveSelected(move: Move, chosen = selection.value): Promise<void> {
   if (canEdit() && (await edit("curves/move", { ...keys(chosen), ...move })))
-    selection.value = landed(chosen, move);
+    selection.value = movedSelection(chosen, move);
 }
 
 export async function deleteSelected(): Promise<void> {
@@ -93,7 +93,7 @@ export const pasteCopied = () => toPlayhead(true, copied);
 
 /** Selects every key, including those out of view. */
 export async function selectAll(): Promise<void> {
-  const all = await ask();
+  const all = await fetchSheet();
   const own = all?.curves.flatMap(({ name, keys }) => keys.map(({ frame }): Cell => [name, frame]));
   const rows = Object.entries(all?.keys ?? {}).slice(
     Object.keys(all?.keys ?? {}).length > 1 ? 1 : 0,
@@ -104,7 +104,7 @@ export async function selectAll(): Promise<void> {
 
 export function frameValues(values: number[]): void {
   const isWeight = sheet.value?.curves.every(({ unit }) => !unit);
-  levels.value = around(values, isWeight ? 0.5 : 4);
+  valueRange.value = paddedRange(values, isWeight ? 0.5 : 4);
 }
 
 function frameSeconds([start, end]: Span): void {
@@ -118,7 +118,9 @@ function frameSeconds([start, end]: Span): void {
 
 export async function frameAll(): Promise<void> {
   if (subject.value) frameSeconds([subject.value.start, endOf(subject.value)]);
-  frameValues((await ask(undefined, undefined, 400))?.curves.flatMap((one) => one.values) ?? []);
+  frameValues(
+    (await fetchSheet(undefined, undefined, 400))?.curves.flatMap((one) => one.values) ?? [],
+  );
 }
 
 /** Zooms to the selected keys, or else to the range. */
@@ -128,7 +130,7 @@ export async function frameSelected(): Promise<void> {
   if (!span || !sheet.value) return frameAll();
   const [start, end] = span.map((one) => one / (sheet.value?.fps ?? 1));
   frameSeconds(span.map(secondsOf) as Span);
-  const curves = (await ask(start, end, 100))?.curves ?? [];
+  const curves = (await fetchSheet(start, end, 100))?.curves ?? [];
   const own = curves.filter(({ name }) => !frames.length || selection.value.has(name));
   if (own.length) frameValues(own.flatMap((one) => one.values));
 }
@@ -173,7 +175,7 @@ export function pressKeys(down: PointerEvent, marks: Mark[]): void {
  * Moves, scales or copies the selected keys, as Blender's G, S and Shift+D do. X or Y locks the
  * gesture to time or to value, and a number may be typed.
  */
-export function transforming(from: PointerEvent, how: "move" | "scale" | "copy"): Gesture {
+function transforming(from: PointerEvent, how: "move" | "scale" | "copy"): Gesture {
   const [chosen, hasValues] = [selection.value, sheetView.value === "curves"];
   const [frames, values] = [framesIn(chosen), selectedKeys().map(({ value }) => value)];
   const moving = transaction("curves/move", keys(chosen));
@@ -214,12 +216,12 @@ export function transforming(from: PointerEvent, how: "move" | "scale" | "copy")
     move = how === "scale" ? scaled() : moved();
     const factor = rounded((axis === "Y" ? move.scale : move.stretch) ?? 1);
     const value = move.add ? `, ${rounded(move.add)}` : "";
-    doing.value = how === "scale" ? `${factor}×` : `${move.by} frames${value}`;
+    dragReadout.value = how === "scale" ? `${factor}×` : `${move.by} frames${value}`;
     const own = move;
-    moving.preview(own, () => (carried.value = landed(chosen, own)));
+    moving.preview(own, () => (carried.value = movedSelection(chosen, own)));
   };
   const settle = (after: Selection) =>
-    batch(() => ([selection.value, carried.value, doing.value] = [after, undefined, ""]));
+    batch(() => ([selection.value, carried.value, dragReadout.value] = [after, undefined, ""]));
   return {
     move: follow,
     key({ key }) {
@@ -231,7 +233,7 @@ export function transforming(from: PointerEvent, how: "move" | "scale" | "copy")
       follow();
       return true;
     },
-    end: async () => settle((await moving.commit(move)) ? landed(chosen, move) : chosen),
+    end: async () => settle((await moving.commit(move)) ? movedSelection(chosen, move) : chosen),
     cancel: () => moving.discard().then(() => settle(chosen)),
   };
 }

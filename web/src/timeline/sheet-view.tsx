@@ -7,7 +7,7 @@ import type { Row } from "../generated";
 import { Button, Choice, MenuButton, NumberField } from "../ui/controls";
 import { capitalised, count } from "../ui/words";
 import { cellsOf, framesIn } from "./curve-maths";
-import { type Brush, Lane, Picture } from "./lanes";
+import { ACCENT, type Brush, Lane, Picture, PLAIN } from "./lanes";
 import { colourOf, titleOf } from "./parts";
 import { ownStrips, subject } from "./range";
 import {
@@ -30,7 +30,7 @@ import {
   addKeys,
   box,
   deleteSelected,
-  doing,
+  dragReadout,
   frameAll,
   frameSelected,
   type Mark,
@@ -43,7 +43,6 @@ import {
 } from "./sheet-edits";
 
 const ROW = 18; // pixels, as in the style sheet
-export const [ACCENT, PLAIN] = ["#f0b45f", "#d9d2c6"];
 
 const scrolled = signal(0);
 
@@ -184,7 +183,7 @@ export function SheetTools({ children }: { children?: ComponentChildren }) {
   ];
   return (
     <>
-      <small>{doing.value || (chosen > 1 && count(chosen, "key"))}</small>
+      <small>{dragReadout.value || (chosen > 1 && count(chosen, "key"))}</small>
       {ownStrips.value.length > 1 && !chosen && (
         <Choice
           bare

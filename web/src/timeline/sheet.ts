@@ -3,7 +3,7 @@ import { batch, computed, effect, signal } from "@preact/signals";
 import { actor, connection, latest, newestOnly, online, posing } from "../editor";
 import type { Row, Sheet } from "../generated";
 import { framesIn, type Selection } from "./curve-maths";
-import { keysStrip, sharedKeys } from "./keys";
+import { keysStrip, shareKeySelection } from "./keys";
 import { scale } from "./lanes";
 import { partOf } from "./parts";
 import { parts, subject } from "./range";
@@ -103,7 +103,7 @@ export const xOf = (frame: number): number => scale.value.x(secondsOf(frame));
 const handleFrames = (chosen = selection.value) => JSON.stringify(framesIn(chosen));
 
 /** Fetches the present view's rows or curves, between these seconds of the strip's source. */
-export async function ask(start?: number, end?: number, points = 2) {
+export async function fetchSheet(start?: number, end?: number, points = 2) {
   const [view, curvesOf, dragged] = [sheetView.value, curveNames.value, carried.value];
   const rows = JSON.stringify(listed.value.map(({ name }) => name));
   const { result, error } = await connection.ask("keyframe_recorder/curves/read", {
@@ -121,7 +121,11 @@ const refresh = newestOnly(async () => {
   const [start, end] = [-0.1, 1.1].map((at) =>
     sourceTime(strip, shown.secondsAt(at * shown.width)),
   );
-  const answer = await ask(start, end, Math.max(Math.round(shown.width / PIXELS_A_POINT), 2));
+  const answer = await fetchSheet(
+    start,
+    end,
+    Math.max(Math.round(shown.width / PIXELS_A_POINT), 2),
+  );
   // Curves that this strip lacks are refused, so forget the sheet and start again with none.
   if (answer || sheet.value)
     read.value = answer ?? (curveNames.value === "[]" ? read.value : undefined);
@@ -147,7 +151,7 @@ effect(() => {
   const wanted = ofSelectedJoints.value.map(({ parent }) => parent);
   if (wanted.length) opened.value = [...new Set([...opened.peek(), ...wanted])];
 });
-sharedKeys(
+shareKeySelection(
   computed(() => (subject.value?.id === keysStrip.value?.id ? framesIn(selection.value) : [])),
   selectNone,
 );

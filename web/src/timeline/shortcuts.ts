@@ -8,16 +8,16 @@ import {
   isObject,
   recording,
   showing,
-  step,
   strip,
   toggleRecording,
   tool,
   transportState,
+  undoOrRedo,
 } from "../editor";
 import { deleteInspected } from "../inspector/inspector";
 import { editingRoles } from "../roles/switch";
 import { drag } from "../ui/gesture";
-import { showShortcuts } from "../ui/header";
+import { showShortcuts } from "../ui/help";
 import { addShortcuts } from "../ui/shortcuts";
 import { isToastLong, toast } from "../ui/toast";
 import {
@@ -61,8 +61,8 @@ export function addTimelineShortcuts(): void {
   addShortcuts("Studio", working, [
     [["R"], "Record, stop", () => tool.value === "perform" && !clipOpen.value && toggleRecording()],
     [["Space"], "Play, pause", togglePlaying],
-    [["Ctrl+Z"], "Undo", () => step("undo")],
-    [["Shift+Ctrl+Z", "Ctrl+Y"], "Redo", () => step("redo")],
+    [["Ctrl+Z"], "Undo", () => undoOrRedo("undo")],
+    [["Shift+Ctrl+Z", "Ctrl+Y"], "Redo", () => undoOrRedo("redo")],
     [["Escape"], "Back to live", leave],
     [["?"], "These shortcuts", showShortcuts],
   ]);

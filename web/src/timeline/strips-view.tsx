@@ -5,6 +5,7 @@ import { useEffect, useRef } from "preact/hooks";
 import {
   actor,
   actors,
+  chooseTool,
   edit,
   inspected,
   isInspected,
@@ -14,16 +15,16 @@ import {
   shownTake,
   strip,
   transaction,
-  useTool,
 } from "../editor";
 import type { Actor, Constraint, Strip, Track } from "../generated";
-import { addItems, constraintWords } from "../inspector/actor";
+import { addItems } from "../inspector/actor";
+import { constraintWords } from "../inspector/constraints";
 import { Button, MenuButton } from "../ui/controls";
 import { drag } from "../ui/gesture";
 import { rounded } from "../ui/words";
 import { keysStrip } from "./keys";
 import { KeyLane } from "./keys-view";
-import { Bar, Lane, placed, SpanBar, scale, shiftOf, snapMarks } from "./lanes";
+import { Bar, Lane, placed, SpanBar, scale, secondsDragged, snapMarks } from "./lanes";
 import { colourOf } from "./parts";
 import { fps, seek } from "./playhead";
 import { endOf, type Grip, type Span, type Timing, trimmed } from "./strip-times";
@@ -150,7 +151,7 @@ function StripBar(props: {
     // The strip stays in its lane until it is dropped, as moving its element would end the drag.
     let onto: string | undefined;
     const move = (event: PointerEvent) => {
-      const by = shiftOf(down, event, edges, marks);
+      const by = secondsDragged(down, event, edges, marks);
       const lane = document
         .elementsFromPoint(event.clientX, event.clientY)
         .find((one) => one.matches(".track"));
@@ -189,7 +190,7 @@ function StripBar(props: {
     latest.shot?.loading.includes(shown.id) && "loading…",
     problem,
   ];
-  const open = async () => shown.source.type === "keys" && useTool("pose");
+  const open = async () => shown.source.type === "keys" && chooseTool("pose");
   return (
     <Bar
       class={problem ? "strip failed" : "strip"}

@@ -27,7 +27,7 @@ export function mount(view: JSX.Element): HTMLElement {
   return holder;
 }
 
-export interface ButtonProps extends Parent {
+interface ButtonProps extends Parent {
   act(): unknown;
   /** A button with only an icon needs a `label`, for its tooltip and for a screen reader. */
   icon?: Icon;

@@ -7,7 +7,7 @@ import { el } from "./dom";
 import { refusal } from "./words";
 
 /** Opens a modal dialog. Its body gets a `closed` signal, which aborts when the dialog closes. */
-export function ask(
+export function openDialog(
   title: string,
   Body: (props: { close(): void; closed: AbortSignal }) => ComponentChildren,
   className = "",

@@ -3,7 +3,7 @@ import { signal } from "@preact/signals";
 import { isAudio, sendAudio } from "../audio/soundtrack";
 import { actors, bending, connection, freePlace, openShot } from "../editor";
 import { Button, Hint } from "./controls";
-import { ask } from "./dialog";
+import { openDialog } from "./dialog";
 import { byId } from "./dom";
 import { toast, withdraw } from "./toast";
 import { refusal } from "./words";
@@ -107,7 +107,7 @@ async function send(use: Use, files: Named[], which = ""): Promise<void> {
 
 /** Asks which of a file's characters to use. `choose` gets its number, as names may repeat. */
 function askWhich(names: string[], choose: (number: number) => void): void {
-  ask("Which character?", ({ close }) => (
+  openDialog("Which character?", ({ close }) => (
     <div class="choices">
       <Hint>The file holds several.</Hint>
       {names.map((name, at) => (

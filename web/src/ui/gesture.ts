@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { inTurn } from "./shortcuts";
+import { enqueue } from "./shortcuts";
 
 const SLACK = 3; // pixels that a click may wander
 
@@ -28,7 +28,7 @@ export function drag(from: MouseEvent, gesture: Gesture, by?: "key" | "button"):
   let moved = false;
   const finish = (keep: boolean) => {
     over.abort();
-    inTurn(async () => {
+    enqueue(async () => {
       await (keep ? (moved ? gesture.end?.() : gesture.click?.()) : moved && gesture.cancel?.());
       dragging.value = false;
     });

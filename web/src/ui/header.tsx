@@ -3,23 +3,22 @@ import {
   actor,
   bending,
   call,
+  chooseTool,
   editShot,
   freePlace,
   latest,
   recording,
   showing,
-  step,
   tool,
-  useTool,
+  undoOrRedo,
 } from "../editor";
 import { addCamera } from "../inspector/actor";
 import { askToExport } from "../inspector/export";
 import { editingRoles, editRoles, hasRoles } from "../roles/switch";
 import { askForVideo } from "../video/dialog";
 import { Button, type Item, MenuButton, Segments } from "./controls";
-import { ask } from "./dialog";
 import { chooseFiles } from "./files";
-import { keymaps } from "./shortcuts";
+import { showShortcuts } from "./help";
 
 const OPEN: Item[] = [
   ["Open character…", () => chooseFiles("character")],
@@ -47,7 +46,7 @@ export function Header() {
         bare
         label="Tool"
         value={tool.value}
-        set={(mode) => Promise.all([editRoles(false), useTool(mode)])}
+        set={(mode) => Promise.all([editRoles(false), chooseTool(mode)])}
         options={[
           ["perform", "Perform", "Move the selected actor live, and record it"],
           ["pose", "Pose", "Pose it, and make keys"],
@@ -90,7 +89,7 @@ function History() {
         label="Undo"
         title={`Undo: ${undo}`}
         disabled={!undo || recording.value}
-        act={() => step("undo")}
+        act={() => undoOrRedo("undo")}
       >
         <span>{undo || "Undo"}</span>
       </Button>
@@ -100,29 +99,8 @@ function History() {
         label="Redo"
         title={`Redo: ${redo}`}
         disabled={!redo || recording.value}
-        act={() => step("redo")}
+        act={() => undoOrRedo("redo")}
       />
     </div>
   );
-}
-
-/** Opens the list of the shortcuts that work in the present tool and view. */
-export function showShortcuts(): void {
-  const maps = keymaps.filter(({ title, when }) => title && when());
-  const sections = maps.map(({ title, shortcuts }) => (
-    <div key={title}>
-      <h2>{title}</h2>
-      {shortcuts.map(([keys, does]) => (
-        <div key={does} class="row">
-          <span>{does}</span>
-          <span class="group">
-            {keys.map((key) => (
-              <kbd key={key}>{key}</kbd>
-            ))}
-          </span>
-        </div>
-      ))}
-    </div>
-  ));
-  ask("Shortcuts. On a Mac, ⌘ does for Ctrl", () => <div class="columns">{sections}</div>, "help");
 }

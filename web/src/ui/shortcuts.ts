@@ -8,7 +8,7 @@ import { nameOf } from "./key-names";
  */
 export type Shortcut = [keys: string[], does: string, ...actions: (() => unknown)[]];
 
-export interface Keymap {
+interface Keymap {
   title: string;
   shortcuts: Shortcut[];
   when(): boolean;
@@ -41,7 +41,7 @@ export function isForPage(event: KeyboardEvent): boolean {
 }
 
 /** Runs an action after the one before has been answered, so that it starts from that result. */
-export function inTurn(action: () => unknown): void {
+export function enqueue(action: () => unknown): void {
   const act = async () => action();
   const turn = (running ? running.then(act, act) : act()).finally(() => {
     if (running === turn) running = undefined;
@@ -50,21 +50,21 @@ export function inTurn(action: () => unknown): void {
 }
 
 /** Runs the action that the table has for this key, if any. */
-export function obey(event: KeyboardEvent, table: Shortcut[]): void {
+export function runShortcut(event: KeyboardEvent, table: Shortcut[]): void {
   const name = nameOf(event);
   const found = table.find(([keys, , ...actions]) => actions.length && keys.includes(name));
   if (!found || (name === "Ctrl+C" && getSelection()?.toString())) return;
   event.preventDefault();
   if (event.repeat && (running || !REPEATING.test(name))) return;
   const [keys, , ...actions] = found;
-  inTurn(actions[keys.indexOf(name)] ?? actions[0]);
+  enqueue(actions[keys.indexOf(name)] ?? actions[0]);
 }
 
 export function listenForShortcuts(): void {
   addEventListener("keydown", (event) => {
     if (event.defaultPrevented || !isForPage(event)) return;
     const active = keymaps.filter(({ when }) => when()).reverse();
-    obey(
+    runShortcut(
       event,
       active.flatMap(({ shortcuts }) => shortcuts),
     );

@@ -1,8 +1,10 @@
 // The buttons and keys that set where the stage is seen from.
+
 import { signal } from "@preact/signals";
 import { Vector3 } from "three";
 import { actors, connection, posing, showing } from "../editor";
-import { whereabouts, wrapped } from "../perform/follow-camera";
+import { floorPlacement } from "../perform/follow-camera";
+import { wrapAngle } from "../scene/angles";
 import { cast, character, stage } from "../studio";
 import { Button } from "./controls";
 import { addShortcuts } from "./shortcuts";
@@ -14,7 +16,7 @@ const STEADY = 0.2; // radians
 
 const side = signal("");
 const heading = () =>
-  document.body.dataset.mode === "perform" ? whereabouts(character).heading : 0;
+  document.body.dataset.mode === "perform" ? floorPlacement(character).heading : 0;
 const look = (azimuth: number, rise?: number) => () => {
   cast.through.value = undefined;
   stage.lookFrom(heading() + azimuth, rise);
@@ -27,7 +29,7 @@ export function bindViews(): void {
   let [announced, checked] = [0, 0];
   const announce = () => {
     announced = heading();
-    const seenFrom = Math.abs(wrapped(stage.azimuth - announced));
+    const seenFrom = Math.abs(wrapAngle(stage.azimuth - announced));
     const nearest = Object.entries(VIEWS).find(
       ([, one]) => Math.cos(seenFrom - one) > Math.SQRT1_2,
     );
@@ -45,8 +47,8 @@ export function bindViews(): void {
   setInterval(() => {
     const [before, now] = [checked, heading()];
     checked = now;
-    const isSteady = Math.abs(wrapped(now - before)) < STEADY;
-    if (isSteady && Math.abs(wrapped(now - announced)) > STEADY) announce();
+    const isSteady = Math.abs(wrapAngle(now - before)) < STEADY;
+    if (isSteady && Math.abs(wrapAngle(now - announced)) > STEADY) announce();
   }, TURN_CHECK_MS);
 
   addShortcuts("View", () => posing.value || showing.value !== "live", [

@@ -1,6 +1,9 @@
 // Formatting and parsing the text that the user sees.
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** A role or a part in words: `leftUpperArm` gives `left upper arm`. */
+export const inWords = (name: string): string => name.replace(/[A-Z]/g, " $&").toLowerCase();
+
 export const count = (number: number, thing: string): string =>
   `${number.toLocaleString("en")} ${thing}${number === 1 ? "" : "s"}`;
 

@@ -5,7 +5,7 @@ import { actorOf, actors, bending, edit, latest, shot, showing, shownTake } from
 import { rates } from "../inspector/shot";
 import { fps, span } from "../timeline/playhead";
 import { Button, Choice, Hint, Note } from "../ui/controls";
-import { ask, useForm } from "../ui/dialog";
+import { openDialog, useForm } from "../ui/dialog";
 import { download } from "../ui/dom";
 import type { Option } from "../ui/menu";
 import { toast } from "../ui/toast";
@@ -59,7 +59,7 @@ export async function askForVideo(): Promise<void> {
     size: "",
     fps: own,
   };
-  ask("Save a video", ({ close, closed }) => {
+  openDialog("Save a video", ({ close, closed }) => {
     const [given, field] = useForm(first);
     const [progress, problem] = [useSignal<number | undefined>(undefined), useSignal("")];
     const sizes = sizesFor(given.camera ? [shot.value?.aspect ?? 1] : ASPECTS);

@@ -27,14 +27,17 @@ export async function encoded(film: Film, signal: AbortSignal): Promise<[Blob, s
   const { canvas, fps, frames, sound } = film;
   const size = { width: canvas.width, height: canvas.height };
   const codec = await getFirstEncodableVideoCodec(["avc", "vp9", "vp8"], size);
-  const voice = await getFirstEncodableAudioCodec(codec === "avc" ? ["aac", "opus"] : ["opus"]);
-  if (!codec || (sound && !voice))
+  const audioCodec = await getFirstEncodableAudioCodec(
+    codec === "avc" ? ["aac", "opus"] : ["opus"],
+  );
+  if (!codec || (sound && !audioCodec))
     throw new Error("This browser cannot encode video; use a recent Chrome, Edge or Firefox");
   const format = codec === "avc" ? new Mp4OutputFormat() : new WebMOutputFormat();
   const output = new Output({ format, target: new BufferTarget() });
   const pictures = new CanvasSource(canvas, { codec, bitrate: QUALITY_HIGH });
   output.addVideoTrack(pictures, { frameRate: fps });
-  const sounds = sound && voice && new AudioBufferSource({ codec: voice, bitrate: 160_000 });
+  const sounds =
+    sound && audioCodec && new AudioBufferSource({ codec: audioCodec, bitrate: 160_000 });
   if (sounds) output.addAudioTrack(sounds);
   try {
     await output.start();
@@ -43,7 +46,7 @@ export async function encoded(film: Film, signal: AbortSignal): Promise<[Blob, s
       signal.throwIfAborted();
       await film.draw(frame);
       await pictures.add(frame / fps, 1 / fps);
-      await breathe();
+      await yieldToPage();
     }
     await output.finalize();
   } catch (error) {
@@ -55,7 +58,7 @@ export async function encoded(film: Film, signal: AbortSignal): Promise<[Blob, s
 }
 
 /** Lets the page handle events. A timer would wait a whole second in a hidden tab. */
-function breathe(): Promise<unknown> {
+function yieldToPage(): Promise<unknown> {
   const { port1, port2 } = new MessageChannel();
   port2.postMessage(null);
   return new Promise((done) => Object.assign(port1, { onmessage: done })).then(() => port1.close());

@@ -2,7 +2,8 @@ import { heardIn, mixed } from "../audio/soundtrack";
 import { meshModel } from "../deform/model";
 import { actors, bending, call, connection, latest, until } from "../editor";
 import { MESH_FPS } from "../generated";
-import { TINTING } from "../posing/surface";
+import { fetchOk } from "../http";
+import { tintStrength } from "../posing/surface";
 import type { Values } from "../scene/morphs";
 import { cast, stage } from "../studio";
 import { span } from "../timeline/playhead";
@@ -12,7 +13,7 @@ import { framesIn } from "./samples";
 
 const SETTLE = 10; // seconds that the camera is given to find the first frame
 
-export interface Filming {
+interface Filming {
   size: [number, number];
   fps: number;
   /** The id of the camera to film through. With none, the stage's present view is filmed. */
@@ -31,7 +32,7 @@ export async function film(
   const [played, before] = [span.value, cast.through.value];
   const [frames, show] = await (bending.value ? ofMesh(signal) : ofShot(fps, signal));
   const sound = heardIn(played) && (await mixed(played[0], frames / fps));
-  [cast.through.value, TINTING.value] = [camera, 0];
+  [cast.through.value, tintStrength.value] = [camera, 0];
   document.body.toggleAttribute("data-filming", true);
   try {
     return await stage.film(...size, (step) => {
@@ -43,7 +44,7 @@ export async function film(
       return encoded({ canvas: stage.canvas, fps, frames, sound, draw }, signal);
     });
   } finally {
-    [cast.through.value, cast.frozen, TINTING.value] = [before, undefined, 1];
+    [cast.through.value, cast.frozen, tintStrength.value] = [before, undefined, 1];
     document.body.toggleAttribute("data-filming", false);
   }
 }
@@ -58,11 +59,10 @@ async function ofShot(fps: number, signal: AbortSignal): Promise<Frames> {
   if (error !== undefined) throw new Error(error);
   const job = await ended(result, signal);
   if (job.state !== "done") throw new Error(job.message);
-  const response = await fetch(connection.route("/poses", { job: job.id }), { signal });
-  if (!response.ok) throw new Error(await response.text());
+  const response = await fetchOk(connection.route("/poses", { job: job.id }), { signal });
   const [count, posesAt] = framesIn(new Float32Array(await response.arrayBuffer()), layout);
   const route = connection.route("/poses", { job: job.id, faces: "" });
-  const faces: Record<string, Values>[] = await (await fetch(route, { signal })).json();
+  const faces: Record<string, Values>[] = await (await fetchOk(route, { signal })).json();
   const show = (frame: number) => {
     cast.frozen = posesAt(frame);
     for (const [id, face] of Object.entries(faces[frame])) cast.frozen[id].face = face;

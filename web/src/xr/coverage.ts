@@ -2,9 +2,9 @@ import * as THREE from "three";
 import type { Place, States } from "../generated";
 import { SIDES, type Side } from "../protocol";
 import { COLOURS } from "../scene/colours";
-import { dot, type Face, MUTED, WARNING, write } from "./face";
 import type { Reach } from "./reach";
 import { positionOf, rotationOf } from "./room";
+import { dot, MUTED, type Sign, WARNING, write } from "./sign";
 
 // No tracker says what it can see, so these are cautious round figures.
 const HALF_ANGLE = THREE.MathUtils.degToRad(65);
@@ -23,7 +23,7 @@ export class Coverage extends THREE.Group {
 
   constructor(
     camera: THREE.Camera,
-    private readonly map: Face,
+    private readonly map: Sign,
   ) {
     super();
     this.add(this.device);

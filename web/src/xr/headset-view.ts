@@ -7,6 +7,7 @@ import { floor } from "../scene/floor";
 import { SHOWN_HEIGHT } from "../scene/stage";
 import { message } from "../ui/toast";
 import { Aids } from "./aids";
+import { newlyPressed, stick } from "./controllers";
 import { Coverage } from "./coverage";
 import { Feedback } from "./feedback";
 import { Grips } from "./grips";
@@ -20,7 +21,6 @@ import { type Reach, reaches } from "./reach";
 import { Room, SEAT } from "./room";
 import { SeeThrough } from "./see-through";
 import { STANCES, type Stance } from "./stances";
-import { newlyPressed, stick } from "./thumbs";
 import { track } from "./tracking";
 import { Turntable } from "./turntable";
 

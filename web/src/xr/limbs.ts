@@ -1,9 +1,9 @@
 import * as THREE from "three";
 import { type Side, TIPS } from "../protocol";
 import { COLOURS } from "../scene/colours";
-import { WARNING } from "./face";
 import type { Reach } from "./reach";
 import { rotationOf } from "./room";
+import { WARNING } from "./sign";
 
 const RADIUS = 0.005;
 const ALONG = new THREE.Vector3(0, 1, 0);

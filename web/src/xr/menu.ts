@@ -2,13 +2,13 @@ import * as THREE from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
 import type { Place } from "../generated";
 import { SIDES, type Side } from "../protocol";
-import { ACCENT, Face, MUTED, slab, TEXT, WARNING, WELL, write } from "./face";
 import type { Feedback } from "./feedback";
 import type { Handle } from "./grips";
 import { type Control, Poke } from "./poke";
 import { type Action, PokeButton } from "./poke-button";
 import type { Reach } from "./reach";
 import { positionOf, rotationOf, UP } from "./room";
+import { ACCENT, MUTED, Sign, slab, TEXT, WARNING, WELL, write } from "./sign";
 import { WIDTH as SLIDER_WIDTH, Slider } from "./slider";
 
 // In metres, in the menu's frame: x to the right, y up the panel, and z out of it.
@@ -34,10 +34,10 @@ export class Menu extends THREE.Group implements Handle {
   /** The hands that are at the menu, and so must not pose the character. */
   busy: Side[] = [];
   readonly slider: Slider;
-  readonly map = new Face(0.076, 0.044);
-  private readonly header = new Face(WIDTH - 0.02, 0.022);
-  private readonly banner = new Face(SLIDER_WIDTH, 0.09);
-  private readonly readout = new Face(0.076, 0.04);
+  readonly map = new Sign(0.076, 0.044);
+  private readonly header = new Sign(WIDTH - 0.02, 0.022);
+  private readonly banner = new Sign(SLIDER_WIDTH, 0.09);
+  private readonly readout = new Sign(0.076, 0.04);
   private readonly buttons = [
     ...[-3, 3].map((column) => new PokeButton(column * PITCH, TIMELINE + 0.024)),
     ...ROWS.flatMap((y) => [-3, -2, -1, 0, 1, 2, 3].map((x) => new PokeButton(x * PITCH, y))),

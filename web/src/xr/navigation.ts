@@ -1,8 +1,9 @@
 import * as THREE from "three";
 import type { Connection } from "../connection";
 import type { Navigation, Place } from "../generated";
+import { headingOf } from "../scene/angles";
 import type { Stage } from "../scene/stage";
-import { headingOf, positionOf, type Room, UP } from "./room";
+import { positionOf, type Room, rotationOf, UP } from "./room";
 
 const LAPSE_MS = 300;
 const [WALK, TURN] = [0.5, 1.2]; // real metres and radians a second
@@ -24,7 +25,7 @@ export function navigationOf(connection: Connection): () => Navigation | undefin
 /** Moves the animator through the world, level with the floor wherever the head looks. */
 export function walk(room: Room, head: Place, motion: Navigation, seconds: number): void {
   const eyes = positionOf(head);
-  const step = new THREE.Vector3(...motion.linear).applyAxisAngle(UP, headingOf(head));
+  const step = new THREE.Vector3(...motion.linear).applyAxisAngle(UP, headingOf(rotationOf(head)));
   if (step.lengthSq() === 0 && motion.angular[2] === 0) return;
   room.carry(
     step.multiplyScalar(WALK * seconds).add(eyes),

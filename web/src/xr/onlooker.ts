@@ -1,8 +1,9 @@
 import * as THREE from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
 import type { Channels } from "../protocol";
-import { ACCENT } from "./face";
+import { frustumOutline } from "../scene/frustum";
 import { positionOf, rotationOf, UP } from "./room";
+import { ACCENT } from "./sign";
 
 const [SIGHT, SPREAD] = [0.45, 0.17];
 
@@ -15,20 +16,8 @@ export class HeadMarker extends THREE.Group {
     const visor = new THREE.Mesh(new RoundedBoxGeometry(0.08, 0.18, 0.095, 3, 0.028), paint);
     const strap = new THREE.Mesh(new THREE.TorusGeometry(0.078, 0.009, 8, 32), paint);
     strap.position.x = -0.075;
-    const corners = [
-      [1, 1],
-      [1, -1],
-      [-1, -1],
-      [-1, 1],
-    ].map(([y, z]) => new THREE.Vector3(SIGHT, y * SPREAD, 0.7 * z * SPREAD));
-    const ends = corners.flatMap((one, at) => [
-      new THREE.Vector3(),
-      one,
-      one,
-      corners[(at + 1) % 4],
-    ]);
     const sight = new THREE.LineSegments(
-      new THREE.BufferGeometry().setFromPoints(ends),
+      frustumOutline().scale(SIGHT, SPREAD, 0.7 * SPREAD),
       new THREE.LineBasicMaterial({ color: ACCENT, transparent: true, opacity: 0.6 }),
     );
     this.add(visor, strap, sight);

@@ -3,6 +3,7 @@ import {
   actor,
   actors,
   call,
+  chooseTool,
   clipOpen,
   edit,
   latest,
@@ -11,20 +12,19 @@ import {
   set,
   showing,
   shownTake,
-  step,
   toggleRecording,
   tool,
   transportState,
-  useTool,
+  undoOrRedo,
 } from "../editor";
 import { COLOURS } from "../scene/colours";
 import { cursor, keyed, keys } from "../timeline/keys";
 import { jumpToMark } from "../timeline/panel";
 import { frame, playhead, running, span, togglePlaying } from "../timeline/playhead";
 import { rounded, timecode } from "../ui/words";
-import { ACCENT, MUTED } from "./face";
 import type { Page } from "./menu";
 import type { Action } from "./poke-button";
+import { ACCENT, MUTED } from "./sign";
 
 type Content = Omit<Page, "urgent">;
 
@@ -42,7 +42,7 @@ const play = (label: string): Action => ({
 const history = (way: "undo" | "redo", label: string): Action => ({
   label,
   icon: way,
-  act: () => step(way),
+  act: () => undoOrRedo(way),
   disabled: !latest.project?.[way],
 });
 
@@ -98,7 +98,7 @@ export function posingPage(
         act: () => set({ floor_lock: !floor_lock }),
         on: floor_lock,
       },
-      { label: "Perform", icon: "strings", act: () => useTool("perform") },
+      { label: "Perform", icon: "strings", act: () => chooseTool("perform") },
       onionSkin,
     ],
   };
@@ -167,7 +167,7 @@ export function performingPage(controllers: boolean): Content {
         act: () => call("puppet_mapper/set_parameters_atomically", { left_handed: !leftHanded }),
         on: leftHanded,
       },
-      { label: "Pose", icon: "figure", act: () => useTool("pose"), disabled: recording.value },
+      { label: "Pose", icon: "figure", act: () => chooseTool("pose"), disabled: recording.value },
       {
         label: "Calibrate",
         icon: "hand",

@@ -1,10 +1,10 @@
 import * as THREE from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
-import { ACCENT, Face, TEXT, write } from "./face";
 import { ICONS } from "./icons";
 import { type Control, TOP, TRIP } from "./poke";
+import { ACCENT, Sign, TEXT, write } from "./sign";
 
-export const [WIDTH, HEIGHT] = [0.076, 0.043];
+const [WIDTH, HEIGHT] = [0.076, 0.043];
 
 const CAP = new RoundedBoxGeometry(WIDTH, HEIGHT, TOP + 0.004, 2, 0.004).translate(
   0,
@@ -25,14 +25,14 @@ export interface Action {
 /** A button that stands out of the menu, and sinks under a finger. */
 export class PokeButton extends THREE.Group implements Control {
   private readonly cap = new THREE.Mesh(CAP, new THREE.MeshLambertMaterial({ toneMapped: false }));
-  private readonly face = new Face(WIDTH, HEIGHT);
+  private readonly sign = new Sign(WIDTH, HEIGHT);
   private action?: Action;
 
   constructor(x: number, y: number) {
     super();
     this.position.set(x, y, 0);
-    this.face.position.z = TOP + 0.0004;
-    this.add(this.cap.add(this.face));
+    this.sign.position.z = TOP + 0.0004;
+    this.add(this.cap.add(this.sign));
   }
 
   /** Shows an action. `height` is that of a finger on the button, above the menu. */
@@ -47,7 +47,7 @@ export class PokeButton extends THREE.Group implements Control {
     color.set(COLOURS[state]);
     emissive.copy(color).multiplyScalar(hovered && !disabled ? 1.6 : 0.3);
     this.cap.position.z = THREE.MathUtils.clamp(height, TRIP / 2, TOP) - TOP;
-    this.face.paint([label, icon, on, disabled], (brush) => {
+    this.sign.paint([label, icon, on, disabled], (brush) => {
       brush.globalAlpha = disabled ? 0.35 : 1;
       write(brush, label, [0, 11.5], 11.5, TEXT, 1000 * WIDTH - 6);
       brush.translate(-8.8, -16.5);

@@ -1,6 +1,7 @@
 import * as THREE from "three";
 import type { Place, RoomState } from "../generated";
 import type { Side } from "../protocol";
+import { headingOf, wrapAngle } from "../scene/angles";
 import type { Visitor } from "../scene/stage";
 
 export const UP = new THREE.Vector3(0, 0, 1);
@@ -13,12 +14,6 @@ const SCALES = [0.2, 20] as const;
 
 export const positionOf = (place: Place) => new THREE.Vector3(...place.position);
 export const rotationOf = (place: Place) => new THREE.Quaternion(...place.rotation);
-
-/** The head's heading, from the line of the ears, which holds however far it looks down. */
-export function headingOf(head: Place): number {
-  const left = new THREE.Vector3(0, 1, 0).applyQuaternion(rotationOf(head));
-  return Math.atan2(-left.x, left.y);
-}
 
 /** The animator's room, standing on the stage. Its children are in real metres. */
 export class Room extends THREE.Group implements Visitor {
@@ -39,7 +34,7 @@ export class Room extends THREE.Group implements Visitor {
 
   /** Recentres the tracking space, so that this head is at the seat and faces forward. */
   seat(head: Place): void {
-    const yaw = new THREE.Quaternion().setFromAxisAngle(UP, -headingOf(head));
+    const yaw = new THREE.Quaternion().setFromAxisAngle(UP, -headingOf(rotationOf(head)));
     this.tracking.position.sub(positionOf(head).setZ(0)).applyQuaternion(yaw).add(SEAT);
     this.tracking.quaternion.premultiply(yaw);
     this.tracking.updateMatrix();
@@ -47,7 +42,7 @@ export class Room extends THREE.Group implements Visitor {
 
   /** Places the room so that its point `inRoom` is at the stage's point `onStage`. */
   stand(onStage: THREE.Vector3, inRoom: THREE.Vector3, heading: number, scale: number): void {
-    this.rotation.z = Math.atan2(Math.sin(heading), Math.cos(heading));
+    this.rotation.z = wrapAngle(heading);
     this.scale.setScalar(THREE.MathUtils.clamp(scale, ...SCALES));
     const offset = inRoom.clone().multiply(this.scale).applyQuaternion(this.quaternion);
     this.position.subVectors(onStage, offset);

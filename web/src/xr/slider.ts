@@ -2,8 +2,8 @@ import { computed } from "@preact/signals";
 import * as THREE from "three";
 import { keyed, keys as marks } from "../timeline/keys";
 import { frame as cursor, fps, seekFrame, span } from "../timeline/playhead";
-import { ACCENT, type Brush, dot, Face, MUTED, slab, TEXT, WELL, write } from "./face";
 import { type Control, TOP } from "./poke";
+import { ACCENT, type Brush, dot, MUTED, Sign, slab, TEXT, WELL, write } from "./sign";
 
 // Metres. The three lanes are given by their middles' heights.
 export const WIDTH = 0.404;
@@ -26,8 +26,8 @@ const seek = (to: number) => seekFrame(Math.min(to, length.value));
 /** The timeline: keys to drag, a track to poke or scrub, and a tape that goes frame by frame. */
 export class Slider extends THREE.Group {
   readonly controls: Control[];
-  private readonly ruler = new Face(WIDTH, 2 * LANE);
-  private readonly tape = new Face(WIDTH, LANE);
+  private readonly ruler = new Sign(WIDTH, 2 * LANE);
+  private readonly tape = new Sign(WIDTH, LANE);
   private readonly cursor = knob(new THREE.BoxGeometry(0.005, 0.03, TOP), ACCENT);
   private readonly carried = knob(new THREE.SphereGeometry(0.008, 16, 10), KEY_COLOUR);
   /** The key that is being dragged. */

@@ -1,7 +1,7 @@
 import * as THREE from "three";
-import { ACCENT } from "./face";
 import type { Handle } from "./grips";
 import type { Room } from "./room";
+import { ACCENT } from "./sign";
 
 const RADIUS = 0.52; // on the stage
 const LEASH = 0.3; // how far from its middle the hips go before it follows

@@ -21,7 +21,7 @@ export function bindVr(studio: Studio, posing: Mode) {
     const obstacle = await whyNoVr();
     if (obstacle) return toast(obstacle);
     try {
-      door.disabled = true;
+      vrButton.disabled = true;
       const started = await (navigator.xr as XRSystem).requestSession("immersive-vr", FEATURES);
       started.addEventListener("end", () => show(undefined));
       show(started);
@@ -31,17 +31,17 @@ export function bindVr(studio: Studio, posing: Mode) {
       session?.end();
       toast(`The headset did not start: ${reasonOf(error)}`);
     }
-    door.disabled = false;
+    vrButton.disabled = false;
   };
-  const door = button("", () => (session ? session.end() : enter()));
+  const vrButton = button("", () => (session ? session.end() : enter()));
   const show = (present: XRSession | undefined) => {
     session = present;
-    door.textContent = session ? "Leave VR" : "Enter VR";
-    setPressed(door, !!session);
+    vrButton.textContent = session ? "Leave VR" : "Enter VR";
+    setPressed(vrButton, !!session);
   };
   show(undefined);
-  door.id = "vr";
-  byId("views").append(door);
+  vrButton.id = "vr";
+  byId("views").append(vrButton);
 
   let recentrings = Infinity;
   connection.on("recentrings", (count) => {

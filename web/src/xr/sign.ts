@@ -9,7 +9,7 @@ const PIXELS_PER_MM = 3.5;
 export type Brush = CanvasRenderingContext2D;
 
 /** A flat sign. It is painted in millimetres from its middle, with y down. */
-export class Face extends THREE.Mesh<THREE.PlaneGeometry, THREE.MeshBasicMaterial> {
+export class Sign extends THREE.Mesh<THREE.PlaneGeometry, THREE.MeshBasicMaterial> {
   private readonly brush: Brush;
   private shown?: unknown[];
 
