@@ -61,7 +61,7 @@ const placing: Mode = {
   tools: [],
   dock: [],
   overlay: new Group(),
-  update: () => (coach.value = "Drag its handles at any frame. Letting go makes a key."),
+  update: () => (coach.value = "Go to a frame, and drag the handles. Letting go makes a key."),
 };
 const modes = new Modes(stage, performing);
 const [guests, updatePlacer, updateVr] = [

@@ -21,7 +21,7 @@ export function NamedClips() {
     <Button
       icon="add"
       label="Make an engine clip"
-      title="Of the selected strip, or else of the whole shot"
+      title="Make a clip of the selected strip, or else of the whole shot"
       act={() => edit("clips/add").then(() => (chosen.value = undefined))}
     />
   );
@@ -62,13 +62,13 @@ function Fields({ clip }: { clip: NamedClip }) {
         </Row>
       ) : (
         <Buttons>
-          <Button title="At the playhead" act={() => set({ start: playhead.value })}>
+          <Button title="Start the clip at the playhead" act={() => set({ start: playhead.value })}>
             From here
           </Button>
-          <Button title="At the playhead" act={() => set({ end: playhead.value })}>
+          <Button title="End the clip at the playhead" act={() => set({ end: playhead.value })}>
             Until here
           </Button>
-          <Button title="Its start" act={() => seek(clip.start)}>
+          <Button title="Move the playhead to the clip's start" act={() => seek(clip.start)}>
             Go to it
           </Button>
         </Buttons>
@@ -133,7 +133,7 @@ function Exporting({ clips }: { clips: number }) {
           Export {count(clips, "clip")}
         </Button>
       </Buttons>
-      <Hint>Each starts on the origin, and has its footsteps and speed.</Hint>
+      <Hint>Each clip starts at the origin, and lists its footsteps and its speed.</Hint>
     </>
   );
 }

@@ -11,8 +11,9 @@ import { type ClipSettings, clipResult, clipSettings } from "./state";
 
 const AUTO: Option = ["auto", "Automatic"];
 const HINTS: Record<string, string> = {
-  linear: "Every program plays these within the tolerance.",
-  cubic: "Fewer keys. Blender plays a GLB's only through our extension, and some engines stray.",
+  linear: "Every program plays linear keys within the tolerance.",
+  cubic:
+    "Cubic curves need fewer keys. From a GLB, Blender needs our extension to play them exactly, and some engines do not.",
   bvh: "BVH has no keys, so the curves are written on every frame.",
   vrma: "A humanoid's motion and face for any VRM, with linear keys.",
 };
@@ -64,7 +65,7 @@ export function ReductionPanel() {
       {clipSettings.value.tolerance > 0 && (
         <Button
           class="link"
-          title="10 mm, or less where the motion is small"
+          title="Choose the tolerance automatically: 10 mm, or less for a small motion"
           act={() => edit("adjust_clip", { tolerance: 0 })}
         >
           Suit it to the motion
@@ -93,25 +94,31 @@ export function ReductionPanel() {
             </Button>
           </Row>
           {report.foot_slide_after_mm !== undefined && (
-            <Row label="Foot slide" title="With every frame, and with the keys alone">
+            <Row
+              label="Foot slide"
+              title="How far a planted foot slides, before and after reducing"
+            >
               {millimetres(report.foot_slide_before_mm)} → {millimetres(report.foot_slide_after_mm)}{" "}
               mm
             </Row>
           )}
           <Note>{report.warning}</Note>
           <Buttons>
-            <Button title="As a strip of the selected actor" act={() => editShot("shot/add_strip")}>
+            <Button
+              title="Add the clip as a strip of the selected actor"
+              act={() => editShot("shot/add_strip")}
+            >
               Add to shot
             </Button>
             <Button
-              title="Pose it, as fitted curves with fewer keys"
+              title="Open the keys in Pose, with fitted curves between them"
               act={() => edit("timeline/load", { fps: clipSettings.value.fps })}
             >
               Edit keys
             </Button>
           </Buttons>
           <Buttons>
-            <Button title="As the base of the layers" act={performOver}>
+            <Button title="Play this clip while you record some parts again" act={performOver}>
               Perform over it
             </Button>
           </Buttons>
@@ -231,7 +238,7 @@ function ExportPanel() {
           Export {format.toUpperCase()}
         </Button>
         <Button
-          title="The key poses, as a PNG"
+          title="Download the key poses as a PNG"
           act={() => exportWith("export_clip", { kind: "picture" })}
         >
           Picture

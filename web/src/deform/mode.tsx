@@ -101,8 +101,8 @@ function advice(): string {
   if (!shown) return doing ? `${doing}…` : "";
   if (playing) return "";
   if (brush.value.tool !== "move")
-    return "Shift erases. The right button orbits. Choose Move to bend.";
-  if (!all.length) return "Paint what stays Fixed, and then a Handle to move.";
+    return "Hold Shift to erase. Right-drag to orbit. Choose Move to bend the mesh.";
+  if (!all.length) return "Paint a Fixed part that stays still, and then a Handle to move.";
   if (!all.some(({ number }) => number === active.value)) return `Paint handle ${active.value}.`;
   if (trial) return trial.reached ? "" : "Bend the mesh onto the yellow dots.";
   if (all.length < 2 && !model.marks.subarray(0, model.count).includes(FIXED))

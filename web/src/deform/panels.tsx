@@ -29,10 +29,10 @@ const FORMATS = (["own", "obj", "off", "ply", "stl", "glb"] as const).map(
   (one): Option<typeof one> => [one, one === "own" ? "As opened" : one.toUpperCase()],
 );
 const LAYERS: [Layer, string, string][] = [
-  ["fixed", "Fixed", "Stays at rest"],
-  ["handle", "Handle", "Moves as one piece, with the active handle"],
-  ["region", "Region", "Once any is painted, only that bends, which is quicker"],
-  ["stiffness", "Stiffness", "Bends less than the rest, or more"],
+  ["fixed", "Fixed", "Paint what stays still"],
+  ["handle", "Handle", "Paint what moves as one piece with the active handle"],
+  ["region", "Region", "Paint the only part that may bend, which is quicker to solve"],
+  ["stiffness", "Stiffness", "Paint what bends less than the rest, or more"],
 ];
 
 const paintWith = (layer: Layer) =>
@@ -92,14 +92,14 @@ export function ToolPanels() {
         />
         <Buttons>
           <Button
-            title="Or hold Shift as you paint"
+            title="Remove paint. You can also hold Shift as you paint"
             on={erase}
             act={() => setBrush({ erase: !erase })}
           >
             Erase
           </Button>
           <Button
-            title="Take this paint off the whole mesh; fixed and handles go together"
+            title="Remove this paint from the whole mesh. Fixed and Handle are erased together"
             act={() => bend("paint", { layer, vertices: "all", erase: true })}
           >
             Erase all
@@ -155,7 +155,7 @@ export function MeshPanel() {
     <Panel
       title="Mesh"
       aside={
-        <Button title="Something to try. It can be undone" act={() => bend("open")}>
+        <Button title="Open a sample mesh to try. It can be undone" act={() => bend("open")}>
           Creature
         </Button>
       }
@@ -197,14 +197,17 @@ export function TargetPanel() {
           <small>
             {trial.reached ? "Reached" : `${Math.round(100 * (shown?.miss ?? 0))} cm off`}
           </small>
-          <Button title="From rest, with the clock at nought" act={() => bend("reset")}>
+          <Button
+            title="Start again from the rest shape, with the clock at 0"
+            act={() => bend("reset")}
+          >
             Again
           </Button>
         </div>
       ) : (
         <Buttons>
           <Button
-            title="It stays as yellow dots, and the mesh goes back to rest"
+            title="Keep this shape as yellow dots to aim for, and return the mesh to rest"
             act={() => bend("set_target")}
           >
             Use this shape
@@ -235,7 +238,7 @@ export function ExportPanel() {
       <Buttons>
         <Button
           class="primary"
-          title="A GLB that plays the keys"
+          title="Export a GLB that plays the keys. It needs at least two"
           disabled={disabled || (deformation.value?.keys.length ?? 0) < 2}
           act={() => save({ animation: true })}
         >

@@ -59,7 +59,7 @@ function Devices({ close }: { close(): void }) {
         )}
       </Device>
       {OF_HANDS.map(ofTheGraph)}
-      <h2>Beside the hands</h2>
+      <h2>Other devices</h2>
       <Device
         name="Gamepad"
         on={gamepadOn.value}

@@ -75,14 +75,14 @@ export function ActorPanel({ actor }: { actor: Actor }) {
       {kind === "camera" && (
         <Buttons>
           <Button
-            title="Put it where you are looking from"
+            title="Move this camera to where you are looking from"
             disabled={cast.through.value === id}
             act={() => moveToView(actor)}
           >
             Move to this view
           </Button>
           <Button
-            title="Videos and exports use it"
+            title="Use this camera for videos and exports"
             on={shot.value?.camera === id}
             act={() => edit("shot/adjust", { camera: `${id}` })}
           >
@@ -136,7 +136,7 @@ function PlaceFields({ actor }: { actor: Actor }) {
       </div>
       {actor.kind === "prop" && (
         <NumberField
-          label="Size"
+          label="Scale"
           unit="×"
           value={actor.scale}
           set={(scale) => set({ scale, key: false })}
@@ -153,7 +153,7 @@ function PlaceFields({ actor }: { actor: Actor }) {
       {isObject(actor) && (
         <Buttons>
           <Button
-            title="Once it has a key, moving it makes more (I)"
+            title="Key it at the playhead (I). Once it has a key, moving it makes more"
             act={() => set({ key: true })}
           >
             Key it here

@@ -5,7 +5,7 @@ import type { Strip } from "../generated";
 import { PartSwitches } from "../timeline/arming";
 import { seek } from "../timeline/playhead";
 import { clean, drawSpeeds, parts, range, TOOLS, type Tool, within } from "../timeline/range";
-import { faultOf, mend, sizeOf } from "../timeline/range-lanes";
+import { FIND_FAULTS, faultOf, mend, sizeOf } from "../timeline/range-lanes";
 import { Button, Buttons, Choice, NumberField, Panel } from "../ui/controls";
 import { capitalised } from "../ui/words";
 
@@ -44,7 +44,7 @@ export function CleaningPanel({ strip }: { strip: Strip }) {
         set={(one) => (tool.value = one)}
       />
       <div class="row triple">
-        <span title="In the shot's seconds">Range</span>
+        <span title="The start and the end, in seconds of the shot">Range</span>
         <NumberField
           bare
           label="Range start"
@@ -71,15 +71,12 @@ export function CleaningPanel({ strip }: { strip: Strip }) {
         <PartSwitches parts={parts.value} set={(chosen) => (parts.value = chosen)} />
       )}
       <Buttons>
-        <Button title="With no part chosen, to the whole body" act={apply}>
+        <Button title="Apply it to the chosen parts, or else to the whole body" act={apply}>
           Apply
         </Button>
         {tool.value === "retime" && <Button act={drawSpeeds}>Speed curve</Button>}
-        <Button
-          title="Look for slides, pops and jitter"
-          act={() => edit("shot/check", { strip: `${strip.id}` })}
-        >
-          Check
+        <Button title={FIND_FAULTS} act={() => edit("shot/check", { strip: `${strip.id}` })}>
+          Find faults
         </Button>
       </Buttons>
       {latest.shot?.findings[strip.id]?.map((one, at) => (

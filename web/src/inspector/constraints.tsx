@@ -22,14 +22,17 @@ export function ConstraintButtons({ actor }: { actor: Actor }) {
     <Buttons>
       {kind !== "camera" && canHold.length > 0 && (
         <Button
-          title="From the playhead on. A second hold is a hand-over"
+          title="Attach a prop to a character from the playhead on. A second hold hands it over"
           act={() => askToHold(actor)}
         >
           {kind === "prop" ? "Give to…" : "Hold…"}
         </Button>
       )}
       {constraints.some((one) => one.kind === "hold") && (
-        <Button title="At the playhead" act={() => edit("shot/put_down", { prop: `${id}` })}>
+        <Button
+          title="End the hold at the playhead"
+          act={() => edit("shot/put_down", { prop: `${id}` })}
+        >
           Put down
         </Button>
       )}
@@ -45,7 +48,10 @@ export function ConstraintButtons({ actor }: { actor: Actor }) {
         <Button act={() => askToFollow(actor, "look_at")}>Look at…</Button>
       )}
       {kind === "character" && (
-        <Button title="Its eyes lead, and its head follows" act={() => askToGaze(actor)}>
+        <Button
+          title="Follow a target with the eyes, and partly with the head"
+          act={() => askToGaze(actor)}
+        >
           Gaze…
         </Button>
       )}
@@ -211,7 +217,7 @@ export function ConstraintPanel({ constraint }: { constraint: Constraint }) {
         <>
           <Slider
             label="Head"
-            title="The head's share. The eyes do the rest"
+            title="How much of the turn the head makes. The eyes do the rest"
             range={[0, 1, 0.05]}
             value={head}
             preview={(head) => preview({ head })}
@@ -219,7 +225,7 @@ export function ConstraintPanel({ constraint }: { constraint: Constraint }) {
           />
           <NumberField
             label="Seed"
-            title="Of its blinks and saccades"
+            title="Another number gives other blinks and small eye movements"
             value={seed}
             set={(seed) => commit({ seed })}
           />
@@ -228,7 +234,7 @@ export function ConstraintPanel({ constraint }: { constraint: Constraint }) {
       {(kind === "hold" || kind === "reach") && (
         <Buttons>
           <Button
-            title="Otherwise they stay as far apart as they began"
+            title="When this is off, the two stay as far apart as they began"
             on={snap}
             act={() => commit({ snap: !snap })}
           >

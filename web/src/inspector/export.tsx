@@ -4,7 +4,6 @@ import { openDialog, Submit, useForm } from "../ui/dialog";
 import { downloadResult } from "../ui/jobs";
 import type { Option } from "../ui/menu";
 
-export const IN_PLACE = "Export it without the travel of a walk";
 export const CARRIERS: Option<"hips" | "root">[] = [
   ["hips", "On the hips"],
   ["root", "On the root bone"],
@@ -24,7 +23,7 @@ export const Naming = ({ name, only }: { name: Field<string>; only: Field<boolea
         bare
         label="Animation's name"
         placeholder="Automatic"
-        title="It replaces any animation of the model that has this name"
+        title="The animation's name. It replaces any of the model's own with that name"
         {...name}
       />
       <Button
@@ -72,9 +71,9 @@ export function askToExport(): void {
         {what !== SHOT && (
           <Choice<boolean | "root">
             label="Travel"
-            title={IN_PLACE}
+            title="Which bone carries the character across the floor, if any"
             options={[
-              [false, "Keep it"],
+              [false, "On the hips"],
               [true, "In place"],
               ["root", "On the root bone", format === "vrma"],
             ]}
@@ -82,7 +81,7 @@ export function askToExport(): void {
             value={isOnRoot ? "root" : in_place === true}
           />
         )}
-        <Hint>It plays as the stage does. A copy is kept beside the project.</Hint>
+        <Hint>The file plays as the stage does. A copy is kept beside the project.</Hint>
         <Hint>
           For exact keys on your own rig, drop{" "}
           <a href="/blender/hand_puppet.zip" download="hand_puppet.zip" style="color: inherit">

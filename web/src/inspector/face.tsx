@@ -64,7 +64,7 @@ const setFace = (settings: Settings) => call("face_controller/set_parameters_ato
 const trigger = (channel: string) => call("face_controller/trigger", { channel });
 
 addShortcuts("Face", () => channels.value.length > 0, [
-  [["Alt+1", "Alt+9"], "Expressions, on and off"],
+  [["Alt+1…9"], "Switch an expression on or off"],
 ]);
 // Go by the key's position, since Alt changes what it types.
 addEventListener("keydown", (event) => {
@@ -111,7 +111,7 @@ function Controls() {
           Close up
         </Button>
         <Button
-          title={noMouth ?? "Your voice works the mouth. No sound is kept"}
+          title={noMouth ?? "Move the mouth with your voice. No sound is kept"}
           disabled={!!noMouth && !listening.value}
           on={listening.value}
           act={() => (listening.value ? stopListening() : listen())}
@@ -168,7 +168,11 @@ function LiveControls() {
       />
       <Buttons>
         <Button
-          title={has("blink") ? "By itself, while no tracker has its lids" : "It has no lids"}
+          title={
+            has("blink")
+              ? "Blink automatically, unless a tracker moves the eyelids"
+              : "This character has no eyelids to move"
+          }
           disabled={!has("blink")}
           on={blinks && has("blink")}
           act={() => setFace({ blinks: !blinks })}
@@ -244,7 +248,7 @@ function Bindings() {
             <Choice
               key={finger}
               label={capitalised(finger)}
-              title="Bending it works this"
+              title="The channel that bending this finger controls"
               options={options}
               value={ties[finger] ?? ""}
               set={(channel) => call("face_controller/tie", { finger, channel })}

@@ -100,7 +100,7 @@ function ShotRow() {
       <Button
         icon="shot"
         class="entry"
-        title="The shot's length, rate and frame"
+        title="Open the shot, and show its settings"
         on={isInspected("shot")}
         act={open}
       >

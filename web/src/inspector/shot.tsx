@@ -35,7 +35,7 @@ export function ShotPanel({ shot }: { shot: Shot }) {
       <NumberField
         label="Length"
         unit="s"
-        title="0 to end with its last strip"
+        title="With 0, the shot ends with its last strip"
         value={shot.length}
         set={(length) => set({ length })}
       />
@@ -52,7 +52,7 @@ export function ShotPanel({ shot }: { shot: Shot }) {
         set={(aspect) => set({ aspect })}
       />
       <Buttons>
-        <Button title="To try something else" act={() => edit("shot/duplicate")}>
+        <Button title="Copy this shot, to try something else" act={() => edit("shot/duplicate")}>
           Duplicate
         </Button>
         <Button act={() => edit("shot/new")}>New shot</Button>
@@ -67,7 +67,10 @@ export function ShotPanel({ shot }: { shot: Shot }) {
         >
           Clear its layers
         </Button>
-        <Button title="Of the selected actor's tracks" act={() => edit("layers/flatten")}>
+        <Button
+          title="Combine the selected actor's tracks into a new take"
+          act={() => edit("layers/flatten")}
+        >
           Make a take
         </Button>
       </Buttons>
@@ -98,11 +101,11 @@ export function AudioPanel() {
         set={(volume) => edit("adjust_audio", { volume })}
       />
       <Buttons>
-        <Toggle of={speaker} name="muted" title="In this tab alone">
+        <Toggle of={speaker} name="muted" title="Silence the audio in this tab only">
           Mute
         </Toggle>
         <Button act={() => chooseFiles("audio")}>Replace…</Button>
-        <Button title="Key the lead's mouth from it" act={syncLips}>
+        <Button title="Key the character's mouth from the audio" act={syncLips}>
           Lip sync
         </Button>
       </Buttons>

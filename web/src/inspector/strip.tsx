@@ -69,7 +69,9 @@ export function StripPanel({ strip }: { strip: Strip }) {
       </div>
       {!strip.follows && (
         <div class="row triple">
-          <span title="On the floor, from the actor's own place">Offset</span>
+          <span title="Moves the strip's motion over the floor, from the actor's own place">
+            Offset
+          </span>
           {field("x", "Forward", "x")}
           {field("y", "Left", "y")}
           {field("heading", "Heading", "°")}
@@ -85,7 +87,7 @@ export function StripPanel({ strip }: { strip: Strip }) {
       )}
       <Buttons>
         <Button
-          title="It goes on from where the strip before it leaves the actor"
+          title="Start from where the previous strip leaves the actor"
           on={strip.follows}
           act={() => set({ follows: !strip.follows })}
         >
@@ -101,7 +103,7 @@ export function StripPanel({ strip }: { strip: Strip }) {
         </Button>
         {(strip.reduced || strip.flattened.length > 0) && (
           <Button
-            title="Back to what it was reduced, cleaned or flattened from"
+            title="Go back to the motion that it was reduced, cleaned or flattened from"
             act={() => edit("shot/restore", which)}
           >
             Restore
@@ -146,21 +148,21 @@ export function TrackPanel({ track }: { track: Track }) {
       <PartSwitches parts={parts} set={mask} />
       <Buttons>
         <Button
-          title="It adds to the tracks below, and does not replace them"
+          title="Add this track to those below, in place of replacing them"
           on={additive}
           act={() => commit({ additive: !additive })}
         >
           Additive
         </Button>
         <Button
-          title="It keeps the nearest pose before, between and after its strips"
+          title="Keep the nearest pose before, between and after the strips"
           on={hold}
           act={() => commit({ hold: !hold })}
         >
           Hold
         </Button>
         <Button
-          title="A higher track wins"
+          title="Move the track up. A higher track overrides those below"
           disabled={place === tracks.length - 1}
           act={() => commit({ place: place + 1 })}
         >

@@ -7,7 +7,6 @@ import { exportWith } from "../ui/jobs";
 import { numbers, type Option } from "../ui/menu";
 import { Saved } from "../ui/status";
 import { askForVideo } from "../video/dialog";
-import { IN_PLACE } from "./export";
 
 const BLENDS = numbers([0.1, 0.25, 0.5, 1, 2], " s");
 
@@ -23,7 +22,7 @@ export function TakePanel({ take: one }: { take: Take }) {
   const film = async () =>
     (shownTake.value?.id === one.id || (await toggleTake(one))) && askForVideo();
   const solving = one.hands
-    ? "A new take of the same hands, with the present character and settings"
+    ? "Make a new take from the same hand movements, with the present character and settings"
     : "It was made from other takes, so it has no hands to solve again";
   return (
     <Panel
@@ -55,33 +54,39 @@ export function TakePanel({ take: one }: { take: Take }) {
         </div>
       )}
       <Buttons>
-        <Button title="Its trimmed part, as a GLB" act={() => exportWith("export", { take })}>
+        <Button title="Export the trimmed take as a GLB" act={() => exportWith("export", { take })}>
           Export
         </Button>
-        <Button title={IN_PLACE} act={() => exportWith("export", { take, in_place: true })}>
+        <Button
+          title="Export the take on the spot, without the travel of a walk"
+          act={() => exportWith("export", { take, in_place: true })}
+        >
           In place
         </Button>
-        <Button title="Reduce it to a few keys" act={() => edit("open_clip", { take })}>
+        <Button title="Reduce the take to a few keys" act={() => edit("open_clip", { take })}>
           Keys
         </Button>
         <Button act={film}>Video…</Button>
       </Buttons>
       <Buttons>
         <Button
-          title="As a strip of the selected actor"
+          title="Add the take as a strip of the selected actor"
           act={() => editShot("shot/add_strip", { take })}
         >
           Add to shot
         </Button>
-        <Button title="To another, end to end" act={() => askToJoin(one)}>
+        <Button title="Join the take to another, end to end" act={() => askToJoin(one)}>
           Join…
         </Button>
-        <Button title="Make it end as it begins" act={() => askToCycle(one)}>
+        <Button title="Make a loop that ends as it begins" act={() => askToCycle(one)}>
           Cycle…
         </Button>
       </Buttons>
       <Buttons>
-        <Button title="As the base of the layers" act={() => edit("layers/base", { take })}>
+        <Button
+          title="Play this take while you record some parts again"
+          act={() => edit("layers/base", { take })}
+        >
           Perform over it
         </Button>
         <Button title={solving} disabled={!one.hands} act={() => edit("solve", { take })}>
@@ -118,7 +123,9 @@ function askToJoin(take: Take): void {
           ]}
           {...field("find")}
         />
-        <Hint>A new take, in which the second carries on from where the first ends.</Hint>
+        <Hint>
+          This makes a new take, in which the second carries on from where the first ends.
+        </Hint>
         <Submit
           service="keyframe_recorder/join"
           given={{ takes: [first, second], ...rest }}
@@ -165,7 +172,7 @@ function askToCycle({ id, name }: Take): void {
           ]}
           {...field("in_place")}
         />
-        <Hint>A new take of {name}, which ends as it begins.</Hint>
+        <Hint>This makes a new take from {name}, which ends as it begins.</Hint>
         <Submit service="keyframe_recorder/cycle" given={given} done={close}>
           Make the cycle
         </Submit>

@@ -3,9 +3,9 @@ import { el, row } from "../ui/dom";
 import { type Segment, segments } from "../ui/switches";
 
 const CHOICES: Segment<string>[] = [
-  ["body", "Relaxed", "Your hands work the body"],
+  ["body", "Relaxed", "Your hands move the body, and its fingers stay relaxed"],
   ["both", "Follow", "The character's fingers follow yours too"],
-  ["fingers", "Only", "Only the fingers follow, and the body stands"],
+  ["fingers", "Only", "Only the fingers follow, and the body stands still"],
 ];
 
 /** Whether the character's own fingers follow the performer's. */

@@ -13,7 +13,7 @@ export function lifeSwitch(connection: Connection): HTMLElement {
       const amount = isOn() ? 0 : 1;
       connection.set("balance_controller", { follow_through: amount, breathing: amount });
     },
-    "Loose arms, tails and ears swing on, and it breathes when idle",
+    "Add follow-through to loose arms, tails and ears, and breathing when idle",
   );
   connection.on("project", () => setPressed(element, isOn()));
   return element;

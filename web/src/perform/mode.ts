@@ -65,12 +65,12 @@ export function performMode({ connection, character, stage }: Studio): Mode {
     "panel buttons",
     mouseButton,
     cameraButton,
-    toggle(puppeteer, "visible", "Strings"),
-    aside(toggle(balance, "visible", "Balance")),
+    toggle(puppeteer, "visible", "Strings", "Show your hands and their strings"),
+    aside(toggle(balance, "visible", "Balance", "Show the centre of mass over the feet")),
     lifeSwitch(connection),
     aside(leftHanded),
-    toggle(stage, "following", "Chase", "The camera goes along with a puppet that walks"),
-    button("Recentre", recentre, "Step or walk back to the middle"),
+    toggle(stage, "following", "Chase", "Make the camera follow a puppet that walks"),
+    button("Recentre", recentre, "Bring the puppet back to the middle of the stage"),
     aside(button("Calibrate fingers", () => connection.call("hand_identifier/calibrate"))),
   );
   return {

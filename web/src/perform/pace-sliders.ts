@@ -6,7 +6,7 @@ import { slider } from "../ui/fields";
 export function paceSliders(connection: Connection): HTMLElement {
   const [pace, turn] = ["Pace", "Turn"].map((label) => {
     const one = slider(label, [-1, 1, 0.1], () => send());
-    one.element.title = "Double-click for none";
+    one.element.title = "Double-click to reset it";
     one.element.ondblclick = () => {
       one.element.valueAsNumber = 0;
       send();

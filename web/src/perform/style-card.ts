@@ -26,7 +26,7 @@ export function styleCard(connection: Connection): HTMLElement {
   const sliders = SLIDERS.map((name) => {
     const set = (value: number) => connection.set("balance_controller", { [name]: value });
     const one = slider(capitalised(name), [-1, 1, 0.05], set);
-    one.element.title = "Double-click for the style's own";
+    one.element.title = "Double-click to reset it";
     one.element.ondblclick = () => {
       one.element.valueAsNumber = 0;
       set(0);
@@ -47,7 +47,7 @@ export function styleCard(connection: Connection): HTMLElement {
   const tune = button(
     "Tune",
     () => tuning.togglePopover(),
-    "Stride, bounce, lean, swing and stance",
+    "Adjust the stride, bounce, lean, swing and stance",
   );
   const card = el("section", "panel", row("Style", style, tune), tuning);
   card.id = "style-card";

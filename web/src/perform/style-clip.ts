@@ -13,7 +13,11 @@ export function styleClip() {
     which.hidden = !(styleFiles.peek().length && clips.length > 1);
   };
   styleFiles.subscribe(offer);
-  const open = button("From a clip…", () => chooseFiles("style"), "A walk or a run to move like");
+  const open = button(
+    "From a clip…",
+    () => chooseFiles("style"),
+    "Copy the style of a walk or a run",
+  );
   const show = (stride?: { name: string; clips: string[] }) => {
     clips.replaceChildren(...(stride?.clips ?? []).map((name) => new Option(name, name)));
     clips.value = stride?.name ?? "";

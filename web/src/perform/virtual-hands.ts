@@ -2,7 +2,7 @@ import { MathUtils, Vector3 } from "three";
 import type { Connection } from "../connection";
 import type { VirtualHand } from "../generated";
 import { otherSide, type Side, type Vec } from "../protocol";
-import { isForPage } from "../ui/shortcuts";
+import { addShortcuts, isForPage } from "../ui/shortcuts";
 import { HandsPanel, TIES } from "./hands-panel";
 import { areHandsLive } from "./puppeteer";
 
@@ -39,6 +39,21 @@ export class VirtualHands {
     this.followScheme();
     for (const channel of ["controls", "scheme"] as const)
       connection.on(channel, () => this.followScheme());
+    // These are only listed: `onKey` handles them, since they are held and go by their position.
+    const isWorking = () => this.active && areHandsLive(connection.latest);
+    addShortcuts("Virtual hands", isWorking, [
+      [["I J K L", "U O"], "Move the arms; depth"],
+      [["W A S D", "Q E"], "Move the body; depth"],
+      [["← → ↑ ↓", ", ."], "Turn the head; tilt"],
+      [["1…9", "0"], "Move a finger"],
+    ]);
+    addShortcuts("Walking", () => isWorking() && this.scheme === "walk", [
+      [["W A S D"], "Steer"],
+      [["Shift"], "Hold to run"],
+      [["Q E"], "Crouch, stand"],
+      [["H"], "Jump"],
+      [[", ."], "Step sideways"],
+    ]);
   }
 
   get active(): boolean {

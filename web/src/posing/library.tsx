@@ -96,7 +96,7 @@ export function LibraryPanel() {
         </div>
       )}
       {poses.value.length > 0 && (
-        <Hint>Click one for the selected parts, or drag right to blend. Shift flips it.</Hint>
+        <Hint>Click a pose to apply it, or drag right to blend it in. Shift flips it.</Hint>
       )}
     </Panel>
   );

@@ -52,11 +52,15 @@ export function posingMode({ connection, stage, character }: Studio): Mode {
         <Toggle
           of={paths}
           name="visible"
-          title="Where the selected parts go. Drag a point to change that"
+          title="Show the paths of the selected parts. Drag a point to change a path"
         >
           Paths
         </Toggle>
-        <Toggle of={balance} name="visible" title="The centre of mass, in red where it would fall">
+        <Toggle
+          of={balance}
+          name="visible"
+          title="Show the centre of mass, which turns red when off balance"
+        >
           Balance
         </Toggle>
       </Buttons>
@@ -68,7 +72,11 @@ export function posingMode({ connection, stage, character }: Studio): Mode {
         >
           Turntable
         </Toggle>
-        <Toggle of={sounds} name="on" title="When a tracked hand takes hold or lets go">
+        <Toggle
+          of={sounds}
+          name="on"
+          title="Play a sound when a tracked hand takes hold or lets go"
+        >
           Sound
         </Toggle>
       </Buttons>
@@ -146,10 +154,15 @@ function addPosingShortcuts(
     return joint === undefined ? viewpoint.lookFrom() : viewpoint.closeOn(joint);
   };
   addShortcuts("Posing", () => when() && !isOverSheet(), [
-    [["Click", "Shift+Click"], "Select a part, or one more"],
-    [["G", "R"], "Move, rotate it", () => carryKeys(false) || begin(Move), () => begin(Rotate)],
-    [["Alt+R", "Alt+G"], "Reset it", () => edit("timeline/reset")],
-    [["P"], "Pin it, or free it", togglePin],
+    [["Click", "Shift+Click"], "Select a part; add a part"],
+    [
+      ["G", "R"],
+      "Move, rotate the part",
+      () => carryKeys(false) || begin(Move),
+      () => begin(Rotate),
+    ],
+    [["Alt+R", "Alt+G"], "Reset the part", () => edit("timeline/reset")],
+    [["P"], "Pin or unpin the part", togglePin],
     [
       ["Ctrl+C", "Ctrl+V"],
       "Copy, paste the pose",
@@ -158,20 +171,23 @@ function addPosingShortcuts(
     ],
     [
       ["Shift+Ctrl+V"],
-      "Paste it flipped",
+      "Paste the pose flipped",
       () => edit("timeline/paste", { parts: selectedParts(), flipped: true }),
     ],
-    [["Ctrl+M"], "Mirror it", () => edit("timeline/mirror")],
+    [["Ctrl+M"], "Mirror the pose", () => edit("timeline/mirror")],
     [["H"], "Key fingers from your hand", keyFingers],
-    [["."], "Close on the part", closeIn],
+    [["."], "Zoom to the part", closeIn],
     [["Home"], "Show the whole character", () => viewpoint.lookFrom()],
   ]);
   addShortcuts("While moving", when, [
     [["Wheel"], "Nearer or farther"],
     [["Shift+Wheel"], "Twist the limb"],
-    [["X", "Y", "Z"], "Hold to an axis"],
-    [["Shift+Z"], "Move level with the floor"],
-    [["Esc", "Right click"], "Put it back"],
+    [["X", "Y", "Z"], "Lock to an axis"],
+    [["Shift+X", "Shift+Y", "Shift+Z"], "Lock to the other two"],
+    [["Enter"], "Finish"],
+    [["Escape", "Right click"], "Cancel"],
   ]);
-  addShortcuts("", () => keyingFingers.value, [[["Escape"], "Cancel", cancelFingers]]);
+  addShortcuts("Keying fingers", () => keyingFingers.value, [
+    [["Escape"], "Cancel", cancelFingers],
+  ]);
 }

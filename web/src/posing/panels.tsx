@@ -67,7 +67,7 @@ export function PartPanel({
       </div>
       <Buttons>
         <Button
-          title="It stays put while other parts move (P)"
+          title="Keep the part still while others move (P)"
           disabled={disabled}
           on={allPinned.value}
           act={togglePin}
@@ -75,14 +75,14 @@ export function PartPanel({
           Pin
         </Button>
         <Button
-          title="Swap it with its other side"
+          title="Swap the part's pose with that of the other side"
           disabled={disabled}
           act={() => edit("timeline/mirror", { parts: named(chosen) })}
         >
           Mirror
         </Button>
         <Button
-          title="Back to the rest pose (Alt+R)"
+          title="Return the part to the rest pose (Alt+R)"
           disabled={disabled}
           act={() => edit("timeline/reset")}
         >
@@ -110,10 +110,10 @@ const FingerCountdown = () => (
     <Hint>{handInView.value ? "Hold the shape…" : "Show a hand to the sensor."}</Hint>
     {handInView.value && <i class="countdown" style={`animation-duration: ${FINGER_DELAY}s`} />}
     <Buttons>
-      <Button title="H" act={keyFingers}>
+      <Button title="Key the fingers without waiting (H)" act={keyFingers}>
         Key now
       </Button>
-      <Button title="Esc" act={cancelFingers}>
+      <Button title="Stop the countdown (Esc)" act={cancelFingers}>
         Cancel
       </Button>
     </Buttons>
@@ -124,12 +124,12 @@ const FingerCountdown = () => (
 export function PosePanel() {
   const { copied, floor_lock, key_selected, whole_body } = latest.timeline ?? {};
   const parts = named(selected.value);
-  const onto = parts.length ? "Onto the selected parts" : "The whole pose";
+  const onto = parts.length ? "Paste onto the selected parts" : "Paste the whole pose";
   const tween = useMemo(() => transaction("timeline/tween", {}), []);
   return (
     <Panel title="Pose">
       <Buttons>
-        <Button title="Ctrl+C" act={() => edit("timeline/copy")}>
+        <Button title="Copy the pose (Ctrl+C)" act={() => edit("timeline/copy")}>
           Copy
         </Button>
         <Button
@@ -140,7 +140,7 @@ export function PosePanel() {
           Paste
         </Button>
         <Button
-          title={`${onto} (Shift+Ctrl+V)`}
+          title={`${onto}, with left and right swapped (Shift+Ctrl+V)`}
           disabled={!copied}
           act={() => edit("timeline/paste", { parts, flipped: true })}
         >
@@ -148,7 +148,7 @@ export function PosePanel() {
         </Button>
       </Buttons>
       <Buttons>
-        <Button title="Ctrl+M" act={() => edit("timeline/mirror")}>
+        <Button title="Swap the pose's left and right (Ctrl+M)" act={() => edit("timeline/mirror")}>
           Mirror pose
         </Button>
         <Button act={async () => (await selectParts([])) && edit("timeline/reset")}>

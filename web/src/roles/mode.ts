@@ -35,10 +35,14 @@ export class RolesMode implements Mode {
   private readonly doubt = hint();
   private readonly caption = el("output", "panel trial-caption");
   private readonly buttons = {
-    automatic: button("Automatic", () => this.pick(), "Let this role be found again"),
+    automatic: button(
+      "Automatic",
+      () => this.pick(),
+      "Forget your pick, and find this role automatically",
+    ),
     test: button("Test", () => this.test(), "Move each part in turn. Nothing is recorded"),
-    revert: button("Revert", () => this.draft.revert(), "Back to the saved roles"),
-    file: button("Role map", () => this.download(), "Download the picks, as --roles takes them"),
+    revert: button("Revert", () => this.draft.revert(), "Go back to the saved roles"),
+    file: button("Role map", () => this.download(), "Download your picks as a file for --roles"),
     save: primary("Save", () => this.save(), "Use these roles, and keep them in the project"),
   };
   private role = "";
@@ -57,7 +61,7 @@ export class RolesMode implements Mode {
     this.overlay.add(this.trial.character.object);
     const { automatic, test, revert, file, save } = this.buttons;
     const key = KINDS.map((kind) => el("small", "", el("i", `mark ${kind}`), capitalised(kind)));
-    const mirror = toggle(this.draft, "mirror", "Mirror", "A pick goes to the other side too");
+    const mirror = toggle(this.draft, "mirror", "Mirror", "Apply each pick to the other side too");
     this.tools = [
       panel(
         ["Roles", iconButton("close", "Close the role editor", close)],
@@ -141,7 +145,7 @@ export class RolesMode implements Mode {
     return [
       [
         ["Escape"],
-        "Leave the role, or the editor",
+        "Deselect the role, or close the editor",
         () => (this.role ? this.choose("") : this.close()),
       ],
       [["Ctrl+Z"], "Undo", step("undo")],

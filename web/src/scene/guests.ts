@@ -54,7 +54,7 @@ export class Guests {
     this.studio.stage.widen(Math.max(row.length - 1, 0) * SPACING);
     showEach(byId("puppets"), all.length > 1 ? all : [], (name) => {
       const choose = () => location.assign(`?${new URLSearchParams({ puppet: name })}`);
-      const choice = button(name.slice(1) || name, choose, "Work this puppet from this tab");
+      const choice = button(name.slice(1) || name, choose, "Control this puppet from this tab");
       setPressed(choice, name === own);
       return choice;
     });

@@ -92,7 +92,7 @@ const lines = (kind: string, motion: (axis: Vector3) => Motion) =>
 /** Adds the handles to the page. Call the returned function for each frame. */
 export function bindPlacer(): () => void {
   const [rings, arrows, picture] = [lines("turn", about), lines("shift", along), svg("svg")];
-  const knob = Object.assign(handle(el("i", "pivot"), freely), { title: "Drag to move it" });
+  const knob = Object.assign(handle(el("i", "pivot"), freely), { title: "Drag to move the actor" });
   const element = el("div", "handles", picture, knob);
   picture.append(...rings.flat(), ...arrows.flat());
   stage.canvas.after(element);

@@ -24,7 +24,9 @@ export function withSchemes(mode: Mode, studio: Studio): Mode {
     picker[editing ? "start" : "stop"]();
   };
   setEditing(false);
-  addShortcuts("", () => !editor.element.hidden, [[["Escape"], "Close", () => setEditing(false)]]);
+  addShortcuts("Ties", () => !editor.element.hidden, [
+    [["Escape"], "Close the editor", () => setEditing(false)],
+  ]);
 
   const choice = new Menu("Scheme", (name) =>
     draft.choose(name, name.startsWith(OWN) ? draft.own.get(name.slice(1)) : undefined),

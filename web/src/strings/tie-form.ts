@@ -14,15 +14,24 @@ export function tieForm(edit: (change: Partial<Tie>) => void) {
   const input = new Menu("Follow", (input) => edit({ input }));
   const joint = new Menu("Joint", (joint) => edit({ joint, optional: false }));
   const output = new Menu("Effect", (output) => edit({ output }));
-  const gain = dial("Gain", [-4, 4, 0.05], "Below 0 it is reversed", (gain) => edit({ gain }));
-  const low = dial("Least", [-180, 0, 1], "Its limit one way", (value) =>
+  const gain = dial(
+    "Gain",
+    [-4, 4, 0.05],
+    "How strongly the joint follows. Below 0, it is reversed",
+    (gain) => edit({ gain }),
+  );
+  const low = dial("Least", [-180, 0, 1], "The joint's limit one way", (value) =>
     edit({ limits: [value, limits[1]] }),
   );
-  const high = dial("Most", [0, 180, 1], "Its limit the other way", (value) =>
+  const high = dial("Most", [0, 180, 1], "The joint's limit the other way", (value) =>
     edit({ limits: [limits[0], value] }),
   );
-  const bones = dial("Bones", [0, 16, 1], "How many bend for it", (bones) => edit({ bones }));
-  const lag = dial("Lag", [0.01, 0.6, 0.01], "How far it trails", (lag) => edit({ lag }));
+  const bones = dial("Bones", [0, 16, 1], "How many bones bend to follow", (bones) =>
+    edit({ bones }),
+  );
+  const lag = dial("Lag", [0.01, 0.6, 0.01], "The time by which the joint trails", (lag) =>
+    edit({ lag }),
+  );
   const element = el(
     "div",
     "tie-form",

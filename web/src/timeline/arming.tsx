@@ -36,7 +36,7 @@ export function PartSwitches({ parts, set }: { parts: string[]; set(parts: strin
         </Button>
       ))}
       {rig && (
-        <MenuButton items={joints} title="A joint, with all that hangs from it">
+        <MenuButton items={joints} title="Add a joint, with all the joints below it">
           Joint
         </MenuButton>
       )}
@@ -49,7 +49,7 @@ export function Arming() {
   const [start, end] = punch ?? [];
   return (
     <div class="group arming">
-      <h2 title="Armed parts are yours to perform, over the playback of the rest">Arm</h2>
+      <h2 title="Choose the parts to perform. The others play back as you record">Arm</h2>
       <PartSwitches parts={armed} set={(parts) => edit("layers/arm", { parts })} />
       <Choice
         label="Fade"
@@ -86,7 +86,7 @@ export function PunchLane() {
       {punch ? (
         <SpanBar label="Punch" span={punch} set={set} snaps />
       ) : (
-        <small>Drag here to record only a part</small>
+        <small>Drag here to record over only part of the shot</small>
       )}
     </SpanLane>
   );

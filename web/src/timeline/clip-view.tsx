@@ -129,19 +129,19 @@ export function ClipTools() {
       <small>{at >= 0 && `Key ${at + 1} of ${clipKeys.value.length}`}</small>
       {parts.value.length > 0 && (
         <>
-          <span title="Drag on a lane to add or change one. A double click removes it">
+          <span title="When each part is planted. Drag on a lane to add a contact, and double-click one to remove it">
             Contacts
           </span>
           <MenuButton items={items}>Add a part</MenuButton>
           <Button
-            title="Back to the contacts that were detected"
+            title="Go back to the contacts that were detected"
             disabled={written.value === "{}"}
             act={() => override({})}
           >
             Reset
           </Button>
           <Button
-            title="As YAML. Drop it here to load it"
+            title="Download the contacts as YAML. Drop that file on the page to load them"
             act={() => exportWith("export_clip", { kind: "contacts" })}
           >
             Save

@@ -149,7 +149,7 @@ export function KeyTools() {
   return (
     <>
       <small>{keyReadout()}</small>
-      <Button act={source.add} title="Key it as it is at the playhead (I)">
+      <Button act={source.add} title="Add a key at the playhead (I)">
         Add key
       </Button>
       {!source.singly && (

@@ -76,10 +76,10 @@ const VIEWS = {
 } satisfies Record<string, View>;
 
 const CHOICES = [
-  ["strips", "Strips"],
-  ["keys", "Keys", "Those of the selected actor's strip of keys"],
+  ["strips", "Strips", "Each actor's tracks, and the motion on them"],
+  ["keys", "Keys", "The selected actor's keys, in one row"],
   ["sheet", "Dope sheet", "The keys of each part and joint"],
-  ["curves", "Curves"],
+  ["curves", "Curves", "The motion of each channel, as a graph"],
 ] satisfies [keyof typeof VIEWS, string, string?][];
 const choices = computed(() =>
   CHOICES.filter(([view]) => view === "strips" || (view === "keys" ? keyed.value : subject.value)),
@@ -187,7 +187,11 @@ function LiveBar() {
 }
 
 const RecordButton = () => (
-  <Button class="record" title="R, or Start on a gamepad" act={toggleRecording}>
+  <Button
+    class="record"
+    title="Start or stop recording (R, or Start on a gamepad)"
+    act={toggleRecording}
+  >
     <i class="dot" />
     {{ counting: "Cancel", recording: "Stop" }[transportState.value as string] ?? "Record"}
   </Button>

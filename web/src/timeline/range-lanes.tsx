@@ -26,6 +26,8 @@ import type { Span } from "./strip-times";
 const OCTAVES = 2; // of speed, on either side of the lane's middle
 const [REACH, LABEL_PIXELS, MOST_ROWS] = [9, 46, 3];
 
+export const FIND_FAULTS = "Look for sliding feet, popping knees, jitter and other faults";
+
 const MENU: Item[] = [
   ["Smooth", () => clean("smooth")],
   ["Plant", () => clean("plant")],
@@ -57,17 +59,21 @@ function RangeLane() {
   const names = parts.value.map(nameOf).join(", ") || "Whole body";
   const head = (
     <>
-      <MenuButton class="name" title={`${names}, in the range or else in all`} items={MENU}>
+      <MenuButton
+        class="name"
+        title={`${names}, over the range or else the whole strip`}
+        items={MENU}
+      >
         Clean up
       </MenuButton>
       {!isObject(actor.value) && (
-        <Button title="Mark slides, pops and jitter" act={() => edit("shot/check")}>
+        <Button title={FIND_FAULTS} act={() => edit("shot/check")}>
           Find faults
         </Button>
       )}
       <Button
         icon="close"
-        label="Drop the range"
+        label="Deselect the range"
         disabled={!range.value}
         act={() => (range.value = undefined)}
       />
@@ -134,9 +140,11 @@ function SpeedLane() {
   };
   const head = (
     <>
-      <span title="Press to add a point, and drag it. A double click removes one">Speed</span>
+      <span title="Click to add a point, drag to move it, and double-click to remove it">
+        Speed
+      </span>
       <Button act={apply}>Retime</Button>
-      <Button icon="close" label="Drop the speed curve" act={() => (speeds.value = undefined)} />
+      <Button icon="close" label="Discard the speed curve" act={() => (speeds.value = undefined)} />
     </>
   );
   return (
@@ -243,7 +251,7 @@ function FindingsLane() {
         {faultOf(chosen)}
         <small>{`${nameOf(chosen.part)}, ${sizeOf(chosen)}`}</small>
       </span>
-      <Button class="mend" title="Mend it" act={() => mend(chosen, chosen.strip)}>
+      <Button class="mend" title="Fix this fault" act={() => mend(chosen, chosen.strip)}>
         {capitalised(chosen.tool)}
       </Button>
     </>

@@ -148,7 +148,9 @@ export function DopeSheet() {
   return (
     <SheetLane view="sheet" press={press}>
       <Picture label="The dope sheet" paint={paintSheet} />
-      {sheet.value && !editable.value && <small>It has no keys until it is reduced</small>}
+      {sheet.value && !editable.value && (
+        <small>This strip has no keys. Press Reduce to make some</small>
+      )}
     </SheetLane>
   );
 }
@@ -218,21 +220,31 @@ export function SheetTools({ children }: { children?: ComponentChildren }) {
             />
           )}
           <MenuButton
-            title="Their tangents (T)"
+            title="Set the selected keys' tangents (T)"
             items={TANGENTS.map((one) => [capitalised(one), () => setTangents(one)])}
           >
             {key ? capitalised(key.tangent) : "Tangents"}
           </MenuButton>
-          <Button icon="delete" label="Delete keys" title="Delete them (X)" act={deleteSelected} />
+          <Button
+            icon="delete"
+            label="Delete keys"
+            title="Delete the selected keys (X)"
+            act={deleteSelected}
+          />
         </>
       )}
       {!chosen && children}
       {!chosen && editable.value && (
-        <Button icon="add" label="Add keys" title="Key the chosen channels (I)" act={addKeys} />
+        <Button
+          icon="add"
+          label="Add keys"
+          title="Key the selected channels at the playhead (I)"
+          act={addKeys}
+        />
       )}
       {!editable.value && (
         <Button
-          title="Each part gets a few keys of its own, within 10 mm"
+          title="Reduce the strip to a few keys for each part, within 10 mm"
           act={() => edit("shot/reduce", { strip: `${strip?.id}`, per_part: true })}
         >
           Reduce

@@ -64,7 +64,7 @@ export function addTimelineShortcuts(): void {
     [["Ctrl+Z"], "Undo", () => undoOrRedo("undo")],
     [["Shift+Ctrl+Z", "Ctrl+Y"], "Redo", () => undoOrRedo("redo")],
     [["Escape"], "Back to live", leave],
-    [["?"], "These shortcuts", showShortcuts],
+    [["?"], "Show these shortcuts", showShortcuts],
   ]);
 
   const magnify = (factor: number) => () =>
@@ -72,14 +72,20 @@ export function addTimelineShortcuts(): void {
   addShortcuts("Time", () => working() && viewName.value !== undefined, [
     [
       ["←", "→"],
-      "A frame back, on",
+      "Previous, next frame",
       () => seekFrame(frame.value - 1),
       () => seekFrame(frame.value + 1),
     ],
     [["↓", "↑"], "Previous, next key or edge", () => jumpToMark(-1), () => jumpToMark(1)],
-    [["Shift+←", "Shift+→"], "Start, end", () => seek(span.value[0]), () => seek(span.value[1])],
+    [
+      ["Shift+←", "Shift+→"],
+      "Go to the start, end",
+      () => seek(span.value[0]),
+      () => seek(span.value[1]),
+    ],
     [["-", "=", "F"], "Zoom out, in, to fit", magnify(0.5), magnify(2), magnify(0)],
-    [["Wheel", "Shift+Wheel"], "Zoom, pan"],
+    [["Wheel"], "Zoom"],
+    [["Shift+Wheel", "Middle drag"], "Pan"],
   ]);
 
   const nudge = (frames: number) => () =>
@@ -94,8 +100,8 @@ export function addTimelineShortcuts(): void {
       () => (chosen.value.length ? deleteKeys() : deleteInspected(inspected.value)),
     ],
     [["Alt+←", "Alt+→"], "Move by a frame", nudge(-1), nudge(1)],
-    [["Alt+Drag"], "An end: change the speed"],
-    [["Ctrl+Drag"], "Without snapping"],
+    [["Alt+Drag"], "Drag an end to change the speed"],
+    [["Ctrl+Drag"], "Drag without snapping"],
   ]);
 
   addShortcuts("Keys", () => working() && viewName.value === "keys", [
@@ -107,10 +113,10 @@ export function addTimelineShortcuts(): void {
       () => bending.value || choose(framesOf(keys.value)),
       () => choose([]),
     ],
-    [["G"], "Over the timeline: move keys", () => carryKeys(false)],
+    [["G"], "Move keys, with the pointer over them", () => carryKeys(false)],
     [["Shift+D"], "Duplicate keys", () => bending.value || carryKeys(true) || duplicateKeys()],
     [["T"], "Next interpolation", nextInterpolation],
-    [["Drag", "Alt+Drag"], "Move or box keys; move a copy"],
+    [["Drag", "Alt+Drag"], "Move or box-select keys; drag a copy"],
   ]);
 
   addShortcuts("Dope sheet and curves", () => working() && inSheet.value, [
@@ -127,7 +133,7 @@ export function addTimelineShortcuts(): void {
       sheet.pasteCopied,
     ],
     [["Shift+S"], "Snap keys to the playhead", () => sheet.toPlayhead(false)],
-    [["I"], "Key the chosen channels", sheet.addKeys],
+    [["I"], "Key the selected channels", sheet.addKeys],
     [["X", "Delete", "Backspace"], "Delete keys", sheet.deleteSelected],
     [["A", "Alt+A"], "Select all, none", sheet.selectAll, selectNone],
     [
@@ -137,12 +143,13 @@ export function addTimelineShortcuts(): void {
       () => sheet.nextTangents(sheet.TANGENTS.slice(0, 3)),
     ],
     [["Home", "."], "Frame all, selected", sheet.frameAll, sheet.frameSelected],
+    [["Shift+Drag", "Alt+Drag"], "Move along one axis; drag a copy"],
     [["Ctrl+Wheel"], "Zoom the values"],
   ]);
 
   addShortcuts(
     "Props and cameras",
     () => showing.value === "shot" && isObject(actor.value) && !isOverSheet(),
-    [[["I"], "Key it where it is", () => edit("shot/place", { key: true })]],
+    [[["I"], "Key its position and rotation", () => edit("shot/place", { key: true })]],
   );
 }

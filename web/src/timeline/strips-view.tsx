@@ -59,7 +59,7 @@ function ActorLane({ actor: one }: { actor: Actor }) {
     ...one.constraints.map((each) => placed(spanOf(one, each))),
   ];
   const advice = isObject(one)
-    ? "Move it on the stage and press I to key it, or arm it and record"
+    ? "Move it on the stage and press I to key it, or arm it and press R to record"
     : "Press R to record it, or add a take, a clip or keys with +";
   return (
     <Lane class="actor" head={head}>

@@ -14,12 +14,12 @@ type Use = "drop" | "character" | "actor" | "prop" | "clip" | "strip" | "style" 
 const OPENING = "Opening…";
 const SEVERAL_CHARACTERS = 409;
 const ZONES: [Use, string, string][] = [
-  ["character", "Replace the character", "Its strips play on the new one"],
-  ["actor", "Add a character", "Beside those in the shot"],
+  ["character", "Replace the character", "The same motion plays on the new one"],
+  ["actor", "Add a character", "It stands beside the others in the shot"],
   ["prop", "Add a prop or a set", "A glTF, at its true size"],
   ["clip", "Open as a clip", "To reduce it to a few keys"],
   ["strip", "Add as a strip", "Motion for the selected actor"],
-  ["style", "Walk like it", "The puppet takes a clip's style"],
+  ["style", "Walk like it", "The puppet copies the clip's style of walking"],
 ];
 
 /** The names of the files that were sent last. */
@@ -65,7 +65,7 @@ export function listenForFiles(): void {
 export const DropZones = () => (
   <div id="drop" hidden={!over.value}>
     <p class={over.value === "drop" ? "lit" : ""}>
-      Drop it here, and the file tells what it is
+      Drop any file here to open it
       <small>A character, a prop, a clip or its contacts, a scheme, a mesh to bend, or audio</small>
     </p>
     {ZONES.map(([use, title, more]) => (

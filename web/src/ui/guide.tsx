@@ -10,16 +10,16 @@ const isDone = signal(localStorage.getItem(DONE) !== null);
 /** The guide's steps. Each is shown until the user has done it. */
 const STEPS: [words: string, isBehind: () => boolean][] = [
   [
-    "To take the puppet over, press Use my camera or Perform with mouse and keys.",
+    "To control the puppet, press “Use my camera” or “Perform with mouse and keys”.",
     () => cameraOn.value || mouseOn.value || !!latest.project?.takes.length,
   ],
   [
-    "Your hands work the puppet's strings. Press R to record a take, and R again to stop.",
+    "Your hands move the puppet. Press R to record a take, and R again to stop.",
     () => !!latest.project?.takes.length,
   ],
   [
     "Your take is on the right: export it, or reduce it to keys. Drop your own rigged character " +
-      "on the page to perform that. Press ? for all the keys.",
+      "on the page to animate it. Press ? to see the keyboard shortcuts.",
     () => false,
   ],
 ];

@@ -49,7 +49,7 @@ export function Header() {
         set={(mode) => Promise.all([editRoles(false), chooseTool(mode)])}
         options={[
           ["perform", "Perform", "Move the selected actor live, and record it"],
-          ["pose", "Pose", "Pose it, and make keys"],
+          ["pose", "Pose", "Pose the selected actor, and set keys"],
           ["deform", "Bend", "Bend a mesh that has no rig"],
         ]}
       />
@@ -59,7 +59,7 @@ export function Header() {
       <span id="character-name">{bending.value ? "" : latest.rig?.name}</span>
       {hasRoles.value && !bending.value && (
         <Button
-          title="See and correct which joint is which"
+          title="Check and correct which joint is which part of the body"
           on={editingRoles.value}
           disabled={recording.value}
           act={() => editRoles(!editingRoles.value)}

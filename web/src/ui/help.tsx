@@ -3,7 +3,7 @@ import { keymaps } from "./shortcuts";
 
 /** Opens the list of the shortcuts that work in the present tool and view. */
 export function showShortcuts(): void {
-  const maps = keymaps.filter(({ title, when }) => title && when());
+  const maps = keymaps.filter(({ when }) => when());
   const sections = maps.map(({ title, shortcuts }) => (
     <div key={title}>
       <h2>{title}</h2>
@@ -20,7 +20,7 @@ export function showShortcuts(): void {
     </div>
   ));
   openDialog(
-    "Shortcuts. On a Mac, ⌘ does for Ctrl",
+    "Shortcuts (on a Mac, use ⌘ for Ctrl)",
     () => <div class="columns">{sections}</div>,
     "help",
   );

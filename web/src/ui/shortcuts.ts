@@ -23,7 +23,7 @@ export const keymaps: Keymap[] = [];
 let clicked: Element | null = null;
 let running: Promise<unknown> | undefined;
 
-/** Adds a group of shortcuts that work while `when` holds. With no title, the help omits it. */
+/** Adds a group of shortcuts that work while `when` holds. */
 export function addShortcuts(title: string, when: () => boolean, shortcuts: Shortcut[]): void {
   keymaps.push({ title, when, shortcuts });
 }

@@ -53,8 +53,8 @@ export function bindViews(): void {
 
   addShortcuts("View", () => posing.value || showing.value !== "live", [
     [["1", "3", "7"], "Front, side, top", look(0), look(Math.PI / 2), look(0, 50)],
-    [["4", "6"], "Turn the stage", () => stage.orbit(-STEP), () => stage.orbit(STEP)],
-    [["9"], "The other side", () => stage.orbit(Math.PI)],
+    [["4", "6"], "Orbit left, right", () => stage.orbit(-STEP), () => stage.orbit(STEP)],
+    [["9"], "View from the other side", () => stage.orbit(Math.PI)],
     [["0"], "Look through the camera", () => cast.toggleCamera()],
   ]);
 }
