@@ -75,6 +75,11 @@ test("a span keeps its length at 0, and its ends do not cross", () => {
   );
 });
 
+test("a span that begins before 0 does not jump there when it is dragged", () => {
+  assert.deepEqual(draggedSpan([-2, 3], "middle", 0.5, 0.1), [-1.5, 3.5]);
+  assert.deepEqual(draggedSpan([-2, 3], "middle", -0.5, 0.1), [-2, 3]);
+});
+
 test("either edge snaps to the nearest mark, and otherwise the first to a frame", () => {
   near(snapped([1, 2], 0.96, [3, 1.9], 0.1, 24), 1);
   near(snapped([1.01, 2], 0.5, [9], 0.1, 10), 0.49);

@@ -33,4 +33,5 @@ test("keys have the same names on any keyboard", () => {
   assert.equal(name("z", "KeyY", { ctrlKey: true }), "Ctrl+Z");
   assert.equal(name("End", "Numpad1"), "1");
   assert.equal(name("?", "Slash", { shiftKey: true }), "?");
+  assert.equal(name("=", "Digit0", { shiftKey: true }), "=");
 });

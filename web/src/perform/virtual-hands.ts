@@ -19,6 +19,7 @@ export class VirtualHands {
   private readonly panel = new HandsPanel();
   readonly element = this.panel.element;
   private readonly held = new Set<string>();
+  private runs = false; // while Shift is held
   private scheme = "";
   private bodySide: Side = "right";
   private away = 0; // seconds
@@ -84,6 +85,7 @@ export class VirtualHands {
   /** Handles a key. While the hands are in control, their keys are not shortcuts. */
   private onKey(event: KeyboardEvent, down: boolean): void {
     const { code, ctrlKey, metaKey, altKey } = event;
+    this.runs = event.shiftKey;
     const finger = this.panel.fingers.find(({ digit }) => code === `Digit${digit}`);
     const isOurs =
       finger || code === "KeyH" || this.panel.pads.some(({ keys }) => keys.includes(code));
@@ -98,6 +100,7 @@ export class VirtualHands {
 
   private releaseKeys(): void {
     this.held.clear();
+    this.runs = false;
     for (const key of this.panel.fingers) key.press(false);
   }
 
@@ -127,11 +130,10 @@ export class VirtualHands {
       return;
     }
     if (this.scheme === "walk") {
-      const runs = this.held.has("ShiftLeft") || this.held.has("ShiftRight");
       const height = thrown
         ? MathUtils.lerp(sway.z, 0.8, Math.min(this.sinceFlick / THROW, 1))
         : sway.z;
-      sway.set(sway.x, height, sway.y * (runs ? RUNNING : WALKING));
+      sway.set(sway.x, height, sway.y * (this.runs ? RUNNING : WALKING));
     }
     this.send([
       this.hand(bodySide, "Foot", sway.multiply(new Vector3(0.1, 0.1, 0.12)), angles),

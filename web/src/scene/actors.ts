@@ -29,6 +29,10 @@ export class Actors {
   constructor(private readonly studio: Studio) {
     studio.stage.scene.add(studio.character.object);
     studio.stage.controls.addEventListener("start", () => (this.through.value = undefined));
+    // A model that failed to load, as when the graph stopped, is tried again once that is back.
+    studio.connection.onLink((open) => {
+      for (const [key, model] of this.models) if (open && !model) this.models.delete(key);
+    });
   }
 
   poseOf({ id }: Actor): ActorPose | undefined {

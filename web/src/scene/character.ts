@@ -37,7 +37,10 @@ export class Character {
   async load(rig: Rig, address: string): Promise<boolean> {
     if (rig.id === this.loading?.id) return false;
     this.loading = rig;
-    const { gltf, vrm } = await fetchModel(address);
+    const { gltf, vrm } = await fetchModel(address).catch((error) => {
+      if (this.loading === rig) this.loading = this.rig; // so that it can be tried again
+      throw error;
+    });
     if (this.loading !== rig) return false;
 
     const model = placedModel(rig, gltf.scene);

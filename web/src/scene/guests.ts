@@ -6,6 +6,7 @@ import { showEach } from "../ui/children";
 import { button, byId, setPressed } from "../ui/dom";
 import { Character } from "./character";
 import { followRig } from "./follow-rig";
+import { dispose } from "./meshes";
 
 const SPACING = 1.45; // metres on the stage
 
@@ -74,8 +75,7 @@ export class Guests {
   private dismiss(name: string): void {
     const { connection, character, puppeteer } = this.guests.get(name) as Guest;
     connection.close();
-    character.dispose();
-    for (const one of [character.object, puppeteer]) one.removeFromParent();
+    for (const one of [character.object, puppeteer]) dispose(one.removeFromParent());
     this.guests.delete(name);
     this.count();
   }

@@ -56,7 +56,8 @@ export function trimmed(
 export function draggedSpan([start, end]: Span, grip: Grip, by: number, shortest: number): Span {
   if (grip === "start") return [clamp(start + by, 0, end - shortest), end];
   if (grip === "end") return [start, Math.max(end + by, start + shortest)];
-  return [Math.max(start + by, 0), end + Math.max(by, -start)];
+  const moved = Math.max(by, -Math.max(start, 0)); // audio may begin before the shot does
+  return [start + moved, end + moved];
 }
 
 /**

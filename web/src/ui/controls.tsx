@@ -235,6 +235,7 @@ export function Slider(
 ) {
   const { draft, shown, commit } = useDraft(props);
   const [min, max, step] = props.range;
+  const pressedAt = useRef<number | undefined>(undefined);
   return (
     <Row {...props}>
       <input
@@ -248,6 +249,11 @@ export function Slider(
           props.preview?.(valueAsNumber);
         }}
         onChange={({ currentTarget }) => commit(currentTarget.valueAsNumber)}
+        onPointerDown={({ currentTarget }) => (pressedAt.current = currentTarget.valueAsNumber)}
+        onPointerUp={({ currentTarget }) => {
+          // A drag that ends where it began fires no change, so nothing else would drop the draft.
+          if (currentTarget.valueAsNumber === pressedAt.current) draft.value = undefined;
+        }}
       />
       {props.words && <output>{props.words(shown)}</output>}
     </Row>

@@ -15,7 +15,8 @@ export function nameOf({ key, code, shiftKey, ctrlKey, metaKey, altKey }: Presse
   const [, letter] = /^[ -~]$/.test(key) ? [] : (code.match(/^Key(.)$/) ?? []);
   const typed = code === "NumpadDecimal" ? "." : key.length === 1 ? key.toUpperCase() : key;
   const name = digit ?? letter ?? NAMES[key] ?? typed;
-  const shifted = shiftKey && !/^[\d.?[\]]$/.test(name);
+  // Some layouts need Shift to type these, so it is no part of their names.
+  const shifted = shiftKey && !/^[\d.?=[\]]$/.test(name);
   return [shifted && "Shift", (ctrlKey || metaKey) && "Ctrl", altKey && "Alt", name]
     .filter(Boolean)
     .join("+");
