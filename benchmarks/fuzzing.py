@@ -6,6 +6,7 @@ failure is printed with its sample and seed, and `Sample.damaged(seed)` makes th
 
 import gc
 import json
+import logging
 import os
 import resource
 import signal
@@ -24,7 +25,7 @@ from hand_puppet_nodes.errors import PuppetError
 from tests.support.commands import saved
 from tests.support.samples import samples
 
-TIMES = 12  # as many cases as the quick test has, which is 300 for most samples
+TIMES = 20  # as many cases as the quick test has, which is 500 for most samples
 SPARE_MEMORY = 1024 * 2**20
 PROCESSOR_SECONDS, WALL_SECONDS = 5, 60  # for a case; the second catches a wait that never ends
 LONGEST_LINE = 2000
@@ -56,6 +57,7 @@ def run_capped(name, sample, path, seeds, pipe):
     used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (used + SPARE_MEMORY,) * 2)
     warnings.simplefilter("error", RuntimeWarning)  # it would be a second line
+    logging.disable()  # each project that is recovered says so
     for seed in seeds:
         saved(path, sample.damaged(seed))
         signal.setitimer(signal.ITIMER_PROF, PROCESSOR_SECONDS)
@@ -90,7 +92,7 @@ def measure():
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, XDG_CACHE_HOME=folder):
         every = samples(Path(folder))
         for name, sample in every.items():
-            # Reading it whole first loads and compiles what the cases would otherwise each wait for.
+            # The clean file goes first, to load and compile what each child would otherwise.
             sample.read(path := saved(Path(folder, name), sample.content))
             seeds = [f"{name} {number}" for number in range(TIMES * sample.rounds)]
             found = outcomes(name, sample, path, seeds)

@@ -56,6 +56,12 @@ def test_a_table_as_users_save_it(tmp_path, text):
     assert np.allclose(log.accelerations / 9.80665, (-0.2, 0.1, 0.9))
 
 
+def test_units_in_the_headings_are_converted(tmp_path):
+    log = read(tmp_path, CLEAN.replace("Roll", "Roll (rad/s)").replace("Acc Z", "Acc Z [m/s^2]"))
+    assert log.spins[0] == pytest.approx((3.5, np.radians(2.5), np.radians(-1.5)))
+    assert log.accelerations[0] == pytest.approx((-0.2 * 9.80665, 0.1 * 9.80665, 0.9))
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -66,8 +72,10 @@ def test_a_table_as_users_save_it(tmp_path, text):
         (CLEAN.replace("110", "90"), "time runs backwards"),
         (CLEAN.replace("-90.0", "1e9"), "no hand could cause"),
         ("\n" * 1_000_001, "limit of 1,000,000 lines"),
+        (CLEAN.replace("Acc Z", "Acc"), "has no `Acc Z` column"),
+        (CLEAN.replace("Speed Roll", "Roll"), "has no `Speed Roll` column"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_bad_table_is_refused(tmp_path, text, message):
     with pytest.raises(PuppetError, match=f"log.csv: .*{message}"):

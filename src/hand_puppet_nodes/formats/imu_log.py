@@ -22,7 +22,7 @@ _MOST_BYTES, _MOST_ROWS = 128 * MEGABYTE, 1_000_000
 _LARGEST, _LONGEST = 1000.0, 3600.0  # of a reading in SI units; seconds
 _HEAD = 100  # lines, within which the headings must come
 _DAMAGE = (OSError, KeyError, ValueError, TypeError, AttributeError, OverflowError, RuntimeError)
-_SPEEDS, _ACCELERATIONS = ("speedroll", "speedpitch", "speedyaw"), ("accx", "accy", "accz")
+_SPEEDS, _ACCELERATIONS = ("Speed Roll", "Speed Pitch", "Speed Yaw"), ("Acc X", "Acc Y", "Acc Z")
 _TIME = re.compile(r"time(?:stamp)?(s|secs?|seconds|ms|milliseconds|us|ns|)")
 _SUMMARY = re.compile(r"total|sum|mean|average")
 _UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]")
@@ -104,6 +104,8 @@ def _from_table(lines: list[str], rate: float, remote: int) -> ImuLog:
     columns = [*speeds, *accelerations, *clocks]
     values = _values(lines, start, separator, len(headings), columns)
 
+    for place, column in enumerate([*speeds, *accelerations]):
+        values[:, place] *= _to_usual_unit(headings[column])
     # A speed is logged as the fall of the count. The remote's own axes are left, back and up.
     spins = np.radians(values[:, :3]) * (1, -1, -1)
     pulls = values[:, [4, 3, 5]] * (-1, 1, 1) if accelerations else np.zeros_like(spins)
@@ -116,10 +118,11 @@ def _from_table(lines: list[str], rate: float, remote: int) -> ImuLog:
 
 
 def _find_headings(lines: list[str]) -> tuple[int, str, list[str]]:
+    speeds = tuple(map(plain, _SPEEDS))
     for number, line in enumerate(lines[:_HEAD], 1):
         for separator in ";,\t|":
             headings = cells_of(line, separator)
-            if any(_columns(headings, _SPEEDS, remote) for remote in (1, 2)):
+            if sum(plain(heading).startswith(speeds) for heading in headings) > 1:
                 return number, separator, headings
     raise PuppetError(
         f"has no headings `Speed Yaw`, `Speed Pitch` and `Speed Roll` in its first {_HEAD} lines"
@@ -127,12 +130,21 @@ def _find_headings(lines: list[str]) -> tuple[int, str, list[str]]:
 
 
 def _columns(headings: list[str], names: tuple[str, ...], remote: int) -> list[int]:
-    """The columns of these headings for one remote, or an empty list if any is missing."""
+    """The columns of these three headings for one remote, or an empty list if it has none."""
     found = [plain(_UNIT.sub("", heading)) for heading in headings]
     for suffix in (f"wm{remote}", *[""] * (remote == 1)):
-        if all(name + suffix in found for name in names):
-            return [found.index(name + suffix) for name in names]
+        missing = [name for name in names if plain(name) + suffix not in found]
+        if not missing:
+            return [found.index(plain(name) + suffix) for name in names]
+        if len(missing) < len(names):
+            raise PuppetError(f"has no `{missing[0]}` column for remote {remote}; add it")
     return []
+
+
+def _to_usual_unit(heading: str) -> float:
+    """The factor from the unit in a heading's brackets to degrees a second, or to g."""
+    unit = plain("".join(_UNIT.findall(heading)))
+    return math.degrees(1) if "rad" in unit else 1 / GRAVITY if unit.startswith("ms") else 1.0
 
 
 def _values(lines: list[str], start: int, separator: str, width: int, columns: list[int]) -> Floats:

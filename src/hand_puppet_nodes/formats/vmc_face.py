@@ -5,8 +5,8 @@ import struct
 from collections.abc import Iterator
 
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
+from pythonosc.osc_message import OscMessage, ParseError
 from pythonosc.osc_message_builder import build_msg
-from pythonosc.osc_packet import OscPacket, ParseError
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.face.channels import (
@@ -31,6 +31,7 @@ _PLAIN_VRM = FaceRig(dict.fromkeys(_PRESETS, Shape()), links_of(_PRESETS))
 # The protocol keeps VRM 0.x's names, and "perfect sync" avatars spell ARKit's with a capital.
 _NAMES = {own: name for name, own in VRM_0.items()} | {n: n[0].upper() + n[1:] for n in ARKIT}
 _LARGEST_BUNDLE = 1400  # bytes
+_BUNDLE, _BUNDLE_HEAD = b"#bundle\0", 16
 
 
 class FaceEncoder:
@@ -93,7 +94,7 @@ class FaceDecoder:
     def decode(self, datagram: bytes) -> Iterator[dict[str, float]]:
         """Yields the face's channels for each Apply message in the datagram."""
         try:
-            messages = [timed.message for timed in OscPacket(datagram).messages]
+            messages = [*_messages(datagram)]
         except (ParseError, ValueError, RecursionError) as error:
             raise PuppetError("it is not OSC") from error
         for message in messages:
@@ -120,6 +121,22 @@ class FaceDecoder:
         if bones.get("LeftEye", IDENTITY) != IDENTITY:  # at which a sender without eyes leaves them
             face |= zip(GAZE, to_euler(bones["LeftEye"])[1:], strict=True)
         return face
+
+
+def _messages(packet: bytes) -> Iterator[OscMessage]:
+    """Yields the messages of an OSC packet, in order, from any depth of bundles.
+
+    python-osc's own reader of bundles never returns if an element's size is negative.
+    """
+    if packet.startswith(b"/"):
+        yield OscMessage(packet)
+        return
+    if not packet.startswith(_BUNDLE):
+        raise ValueError("neither a message nor a bundle")
+    end = _BUNDLE_HEAD
+    while (start := end + 4) <= len(packet):
+        end = start + int.from_bytes(packet[end:start])
+        yield from _messages(packet[start:end])
 
 
 def _sized(message: bytes) -> bytes:

@@ -20,10 +20,10 @@ from hand_puppet_nodes.formats.meshes import read_mesh
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.performance.hands.frame import TIPS
 from hand_puppet_nodes.pipeline.clips import describe
-from hand_puppet_nodes.project.characters import stored_rig
 from hand_puppet_nodes.project.contents import lead
 from hand_puppet_nodes.project.keys import read_header
 from hand_puppet_nodes.project.recovery import open_store
+from hand_puppet_nodes.project.salvage import character_name
 from hand_puppet_nodes.project.store import Store, is_project
 from hand_puppet_nodes.rig.roles import REQUIRED
 from hand_puppet_nodes.shot.edits import keys_of
@@ -149,7 +149,7 @@ def _project(store: Store) -> dict[str, object]:
         if keys and isinstance(source := keys[1].source, KeysSource):
             header = read_header(store, source)
             summary["timeline"] = {
-                "character": stored_rig(store, header.rig).name,
+                "character": character_name(store, header.rig),
                 "fps": header.fps,
                 "duration": round(header.length / header.fps, 3),
                 "keys": len(header.keys),
@@ -162,7 +162,7 @@ def _shot(store: Store, shot: ShotModel, is_open: bool) -> dict[str, object]:
         str(actor.id): {
             "name": actor.name,
             "kind": actor.kind,
-            "model": None if actor.kind == "camera" else stored_rig(store, actor.rig).name,
+            "model": None if actor.kind == "camera" else character_name(store, actor.rig),
             "tracks": [track.name for track in actor.tracks],
             "strips": [strip.name for strip in actor.strips],
             "constraints": [one.kind for one in actor.constraints],
