@@ -114,8 +114,8 @@ def smooth_the_other(studio, page):
         return np.linalg.norm(np.diff(studio.paths(2.7, 3.5)[1][:, 1], 2, axis=0), axis=1).mean()
 
     before, feet = shake(), studio.paths()[1][:, 3:]
-    studio.press("Drop the range")
-    studio.press("Find faults")
+    studio.press("Deselect the range")
+    page.locator("#timeline").get_by_role("button", name="Find faults").click()
     (mark := page.get_by_role("button", name="Jitter, Right arm")).click()
     studio.wait("Math.abs(told.shot_poses.seconds - 3.1) < 0.15")
     studio.look("faults")
@@ -135,7 +135,7 @@ def slow_a_section(studio, page):
     later, after = studio.paths(4.7)
     assert later[-1] == pytest.approx(times[-1] + 0.5, abs=0.04)
     assert after[-1] == pytest.approx(before[-1], abs=0.03)
-    studio.press("Drop the range")
+    studio.press("Deselect the range")
 
 
 def mirror(studio, page):

@@ -237,7 +237,7 @@ def test_a_strip_is_cleaned_up_and_its_tracks_are_masked(local_launch, page):
     page.keyboard.press("Control+z")
     studio.until(lambda: np.allclose(hands(1.5), inside, atol=1e-3))
 
-    studio.press("Check")
+    panel.get_by_role("button", name="Find faults").click()
     expect((found := panel.locator(".finding")).first).to_be_visible()
     count, last = found.count(), next(iter(studio.read("told.shot.findings").values()))[-1]
     found.last.get_by_role("button").first.click()

@@ -54,6 +54,18 @@ def test_keys_walk_it_and_the_take_is_the_same_offline_or_in_place(local_launch,
     studio.until(lambda: project()["settings"]["balance_controller"].get("bounce") == 0.5)
     studio.press("Tune")
 
+    def palm():
+        return studio.read("told.hands.find(({ side }) => side === 'right').joints[0][0]")
+
+    # W pushes the hand 8 cm, and Shift on to 14 cm, which is a run.
+    rest = palm()
+    page.keyboard.down("w")
+    page.keyboard.down("Shift")
+    studio.until(lambda: palm() > rest + 0.11)
+    page.keyboard.up("Shift")
+    page.keyboard.up("w")
+    studio.until(lambda: palm() < rest + 0.01)
+
     # A pad that was off centre when the scheme changed must not become the hand's origin.
     page.keyboard.down("i")
     studio.until(lambda: studio.at("leftHand")[2] > 1.5)
