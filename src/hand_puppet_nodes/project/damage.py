@@ -20,13 +20,16 @@ from hand_puppet_nodes.rig.description import Description
 from hand_puppet_nodes.shot.model import KeysSource
 
 _LARGEST_READ = 128 * MEGABYTE  # to read every row of more would hold up each start for seconds
+_MOST_TAKES = 2**30  # well within the ids that a `Work` can hold
 _AT_ONCE = 64  # rows; a launch that has the project open can save in between
 
 _CHECKS: dict[str, Callable[..., object]] = {
     "history": lambda *row: Step.of(row),
     "characters": lambda _, source, rig, glb: msgspec.json.decode(rig, type=Description),
     "chunks": lambda take, track, last, data: (
-        (type(take), type(track), type(last)) == (int, str, int) and inflated(data, _LARGEST_READ)
+        (type(take), type(track), type(last)) == (int, str, int)
+        and 0 <= take < _MOST_TAKES
+        and inflated(data, _LARGEST_READ)
     ),
     "blobs": lambda key, size, data: inflated(data, size),
     "timeline": lambda _, data: read_timeline(data),

@@ -54,6 +54,11 @@ def found_take(store: Store, number: int, first: RigPose, end: int) -> Take:
     with suppress(PuppetError):
         if len((rig := stored_rig(store, first.rig)).skeleton.names) > len(first.joints):
             joints = joints_in(rig, first)
+    if end - first.stamp > LONGEST:  # a chunk's label may be damaged, so ask the poses themselves
+        end = first.stamp
+        with suppress(PuppetError):
+            for pose in store.read(number, POSES):
+                end = max(end, pose.stamp)
     # A take that was made from others begins at one second.
     is_layer = joints or (streams == {POSES.name} and first.stamp != SECOND and end < LONGEST)
     facts = f"Recovered {number}", today(), first.rig, character_name(store, first.rig), hands
