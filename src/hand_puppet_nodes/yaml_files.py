@@ -25,6 +25,13 @@ class _UniqueKeys(yaml.constructor.BaseConstructor):
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
 
+    def construct_scalar(self, node: yaml.ScalarNode) -> str:
+        text = super().construct_scalar(node)
+        if not node.style and ":\N{NO-BREAK SPACE}" in text:  # meant as a key
+            line = node.start_mark.line + 1
+            raise PuppetError(f"line {line}: has a no-break space after a colon; retype it")
+        return text
+
 
 class _TextLoader(_UniqueKeys, yaml.BaseLoader):
     pass
@@ -42,6 +49,7 @@ def parse_yaml(content: bytes) -> Any:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         unseen = error.problem_mark and "\N{NO-BREAK SPACE}" in (error.problem_mark.buffer or "")
         cause = "; it has no-break spaces, so retype those" if unseen else ""
+        cause = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else cause
         raise PuppetError(f"line {line}: not valid YAML: {error.problem}{cause}") from error
     except yaml.YAMLError as error:
         raise PuppetError("is not a YAML file; save it as UTF-8 text") from error
