@@ -71,7 +71,10 @@ def against_blender(output):
 
 
 def against_gltfpack(clip, folder):
-    """Keys in all channels: its own when it resamples at 60 fps, and ours for the same error."""
+    """Keys in all channels: its own when it resamples at 60 fps, and ours for the same error.
+
+    Its worst hundredth of frames is let off, as a capture's one-frame glitch would set the error.
+    """
     whole, packed, ours = (folder / f"{name}.glb" for name in ("whole", "packed", "ours"))
     run("convert", clip, "--t-pose", "drop", "-o", whole)
     program = ROOT / "web/node_modules/.bin/gltfpack"
@@ -80,7 +83,7 @@ def against_gltfpack(clip, folder):
     source, theirs = (open_footage(one, Reading()).footage.motion for one in (whole, packed))
     places = [theirs.names.index(name) for name in source.names]
     gaps = theirs.at(source.times).world[:, places, :3] - source.world[..., :3]
-    error = 1000 * float(np.linalg.norm(gaps, axis=2).max())
+    error = 1000 * float(np.percentile(np.linalg.norm(gaps, axis=2).max(axis=1), 99))
     run("keys", whole, "--tolerance", error, "--per-part", "-o", ours)
     return error, *map(keys_in, (ours, packed))
 
