@@ -11,6 +11,7 @@ from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.pipeline.takes import solve_take
 from hand_puppet_nodes.pipeline.tuning import Tuning
+from hand_puppet_nodes.rig.skeleton import RigPose
 from tests.support.data import character, data_file, recording
 from tests.support.graph import handpuppet
 from tests.support.hands import Script
@@ -153,7 +154,7 @@ def test_recording_goes_on_in_a_new_take(session, sway, monkeypatch, event):
     if event == "character":
         live.recorder.hear_rig(rig := character("mixamo.glb").rig)
         joints = np.eye(len(rig.skeleton.names), 7)
-        live.performer.solver.step = lambda goals: recorder.Pose(goals.stamp, rig.id, joints)
+        live.performer.solver.step = lambda goals: RigPose(goals.stamp, rig.id, joints)
     live.perform(sway[:200], gap={"loop": -3 * 10**9, "leap": 10**15}.get(event, 10**7))
     live.stop()
     assert [take.duration for take in live.takes] == pytest.approx([2.8, 2.0], abs=0.05)

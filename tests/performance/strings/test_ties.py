@@ -75,7 +75,7 @@ def test_a_turn_is_shared_along_a_chain_with_its_gain_and_limits(tmp_path):
     script = scripted(rig, tie("left palm", "yaw", "S11", gain=2, limits=[-30, 80], bones=4))
     script.enter("left").wait(0.3).move("left", 0.3, 0.9, angles=(0, 0, 20))
     assert np.allclose([script.rotation(j)[2] for j in range(7, 12)], [0, 10, 20, 30, 40], atol=0.2)
-    assert script.move("left", 0.3, 0.9, angles=(0, 0, -50)).yaw(11)[2] == pytest.approx(
+    assert script.move("left", 0.3, 0.9, angles=(0, 0, -50)).rotation(11)[2] == pytest.approx(
         -30, abs=0.1
     )
 
