@@ -4,7 +4,7 @@ import statistics
 import time
 
 from benchmarks.figure import Figure
-from benchmarks.latency import scratch
+from benchmarks.latency import open_tab, scratch
 from tests.support.graph import await_motion, children
 
 ROUNDS = 3
@@ -26,6 +26,7 @@ def measure():
         with scratch() as launch:
             running, probe = launch("--isolate"), launch.probe()
             await_motion(probe)
+            open_tab(running.url)
             cores.append(cores_of([running.process, *children(running).values()]))
             for name, process in children(running).items():
                 began = time.monotonic()
