@@ -1486,6 +1486,7 @@ export interface Services {
     heading?: number;
     pitch?: number;
     roll?: number;
+    field_of_view?: number;
   };
   "keyframe_recorder/shot/rename_actor": {
     actor?: string;
@@ -1503,8 +1504,8 @@ export interface Services {
     pitch?: number;
     roll?: number;
     preview?: boolean;
-    scale?: number;
     field_of_view?: number;
+    scale?: number;
     key?: boolean;
   };
   "keyframe_recorder/shot/link": {

@@ -1,10 +1,11 @@
 // The inspector's panel for an actor.
 
+import { MathUtils } from "three";
 import { type Arguments, edit, editShot, freePlace, isObject, latest, shot } from "../editor";
 import type { Actor, Placement } from "../generated";
 import { placementOf } from "../scene/placements";
 import { isKeyed } from "../scene/placer";
-import { cast } from "../studio";
+import { cast, stage } from "../studio";
 import {
   Button,
   Buttons,
@@ -38,8 +39,11 @@ export function addItems({ id }: Actor): Item[] {
 }
 
 export async function addCamera(): Promise<void> {
-  if (await editShot("shot/add_actor", { kind: "camera", ...cast.viewpoint(), roll: 0 }))
-    cast.toggleCamera();
+  const lens = cast.through.value
+    ? { field_of_view: MathUtils.degToRad(stage.eye.fov) }
+    : { roll: 0 };
+  if (await editShot("shot/add_actor", { kind: "camera", ...cast.viewpoint(), ...lens }))
+    cast.through.value = latest.shot?.selected ?? undefined;
 }
 
 export function ActorPanel({ actor }: { actor: Actor }) {

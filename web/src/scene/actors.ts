@@ -48,9 +48,9 @@ export class Actors {
 
   /** The placement that gives a camera the present view of the stage. */
   viewpoint() {
-    const { camera, world } = this.studio.stage;
-    camera.updateMatrixWorld();
-    const lens = world.matrix.clone().invert().multiply(camera.matrixWorld);
+    const { eye, world } = this.studio.stage;
+    eye.updateMatrixWorld();
+    const lens = world.matrix.clone().invert().multiply(eye.matrixWorld);
     return placementOf(lens.multiply(FROM_LENS.clone().invert()));
   }
 

@@ -61,7 +61,14 @@ class _Model(Settings):
 
 
 @dataclass(frozen=True)
-class AddActor(_Placed, _Model):
+class _Lens(Changes):
+    field_of_view: float = setting(
+        0.6, "A camera's vertical field of view, in radians.", within=(0.01, 3)
+    )
+
+
+@dataclass(frozen=True)
+class AddActor(_Lens, _Placed, _Model):
     pass
 
 
@@ -71,11 +78,8 @@ class Rename(OnActor):
 
 
 @dataclass(frozen=True)
-class Place(Previewed, _Placed, OnActor):
+class Place(_Lens, Previewed, _Placed, OnActor):
     scale: float = setting(1.0, "The scale of a prop's model.", within=(0.001, 1000))
-    field_of_view: float = setting(
-        0.6, "A camera's vertical field of view, in radians.", within=(0.01, 3)
-    )
     key: bool = setting(False, "Key a prop's or a camera's pose in the world, at the playhead.")
 
 
@@ -99,6 +103,8 @@ def _add_actor(editor: Editor, arguments: AddActor) -> Answer:
     ):
         raise PuppetError(f"there is an actor called {arguments.name} already; choose another name")
     name = arguments.name and checked_name(arguments.name, "an actor's")
+    if (lens := arguments.given(FIELD_OF_VIEW)) and arguments.kind != "camera":
+        raise PuppetError("only a camera has a field of view")
 
     def add(kind: Kind, rig: Rig, like: Actor | None = None) -> str:
         shot, place = editor.at_rest().shot, _CAMERA if kind == "camera" else Placement()
@@ -108,7 +114,7 @@ def _add_actor(editor: Editor, arguments: AddActor) -> Answer:
         actor = Actor(
             project.new_id(), own, kind, rig.id, replace(place, **arguments.given(*_PLACE))
         )
-        actor = _upright(replace(actor, scale=like.scale) if like else actor)
+        actor = _upright(replace(actor, scale=like.scale) if like else replace(actor, **lens))
         shot = edits.with_actor(shot, actor)
         shot = replace(shot, camera=actor.id) if kind == "camera" and shot.camera is None else shot
         done = selector.edit(f"Added {own}", shot)
