@@ -20,8 +20,12 @@ export const soundSpan = computed<Span>(() => [
   track.value.offset + (sound.value?.buffer.duration ?? 0),
 ]);
 
-computed(() => track.value.id).subscribe(async (id) => {
-  const { name } = track.value;
+computed(() => track.value.id).subscribe(fetchSound);
+// Audio that failed to load, as when the graph stopped, is tried again once that is back.
+connection.onLink((open) => open && !sound.value && fetchSound());
+
+async function fetchSound(): Promise<void> {
+  const { id, name } = track.value;
   sound.value = undefined;
   if (!name) return;
   try {
@@ -31,7 +35,7 @@ computed(() => track.value.id).subscribe(async (id) => {
   } catch (error) {
     if (track.value.id === id) toast(`${name}: ${reasonOf(error)}`);
   }
-});
+}
 
 /** The part of a span of the shot that the audio covers, if any. */
 export function heardIn([from, to]: Span): Span | undefined {

@@ -2,7 +2,7 @@
 import { signal } from "@preact/signals";
 import { call, connection, latest } from "../editor";
 import type { Services } from "../generated";
-import { cameraOn, startCamera, stopCamera } from "./camera";
+import { startCamera, stopCamera } from "./camera";
 
 export type GraphDevice = NonNullable<Services["renderer/use_device"]["device"]>;
 type Source = GraphDevice | "mouse" | "camera";
@@ -11,8 +11,9 @@ const OF_HANDS: Source[] = ["mouse", "camera", "leap", "leap_ws", "webcam", "rec
 const MOUSE = `virtual hands${location.search}`; // so that a reload leaves it as it was
 
 export const mouseOn = signal(sessionStorage.getItem(MOUSE) === "true");
+// The options come again at each reconnection, and must not overrule what the user has chosen.
 connection.on("options", ({ virtualHands }) => {
-  if (virtualHands && !cameraOn.value) mouseOn.value = true;
+  if (virtualHands && sessionStorage.getItem(MOUSE) === null) mouseOn.value = true;
 });
 
 export async function switchDevice(device: Source, on: boolean): Promise<unknown> {

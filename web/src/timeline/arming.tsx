@@ -2,7 +2,7 @@
 import { computed } from "@preact/signals";
 import { actor, edit, isObject, latest, recording } from "../editor";
 import type { Layering } from "../generated";
-import { Button, Choice, type Item, MenuButton, NumberField } from "../ui/controls";
+import { Button, Choice, type Item, MenuButton, NumberField, useDraft } from "../ui/controls";
 import { numbers } from "../ui/menu";
 import { SpanBar, SpanLane } from "./lanes";
 import { colourOf, movingJoints, titleOf, toggled } from "./parts";
@@ -16,7 +16,9 @@ const posedText = computed(() => JSON.stringify(latest.timeline?.parts ?? []));
 const posed = computed<string[]>(() => JSON.parse(posedText.value));
 
 /** A switch for each part of the selected actor, and a list of its joints. */
-export function PartSwitches({ parts, set }: { parts: string[]; set(parts: string[]): unknown }) {
+export function PartSwitches(props: { parts: string[]; set(parts: string[]): unknown }) {
+  // A second press may come before the answer to the first, and must add to it.
+  const { shown: parts, commit: set } = useDraft({ value: props.parts, set: props.set });
   const offered = layering.value.offered ?? posed.value;
   const rig = isObject(actor.value) ? undefined : latest.rig;
   const joints = movingJoints(rig).map(

@@ -111,7 +111,7 @@ export function Row({
 }
 
 /** A field's value: what the user entered until the graph answers, and then the graph's. */
-function useDraft<T>({ value, set }: Field<T>) {
+export function useDraft<T>({ value, set }: Pick<Field<T>, "value" | "set">) {
   const draft = useSignal<[T] | undefined>(undefined);
   const commit = async (chosen: T) => {
     const own: [T] = [chosen];
