@@ -55,7 +55,7 @@ def take_over_from_the_demo(studio, page):
     assert studio.at("hips")[2] > 0.88
     studio.press("Left-handed")
     studio.press("Perform with mouse and keys")
-    expect(status).to_contain_text("Paused for other hands")
+    expect(status).to_contain_text("The demo waits while you perform")
     studio.wait("told.hands.every((one) => one.settled === 1) && told.hands.length === 2")
 
 

@@ -62,7 +62,7 @@ class DemoDriverNode(DriverNode[DemoSettings]):
             return Level.OK, "The demo waits for Perform"
         if self._user_records:
             return Level.OK, "The demo keeps out of your takes"
-        return (Level.OK, "Paused for other hands") if self._paused() else super().state()
+        return (Level.OK, "The demo waits while you perform") if self._paused() else super().state()
 
     def publish_hands(self, frame: HandFrame) -> None:
         if self._shows_hands():

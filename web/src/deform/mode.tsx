@@ -97,8 +97,8 @@ export function deformMode({ stage, character }: Studio): Mode {
 }
 
 function advice(): string {
-  const [{ trial, playing, shown, doing }, all] = [deformer.value, handles.value];
-  if (!shown) return doing ? `${doing}…` : "";
+  const [{ trial, playing, shown, doing, problem }, all] = [deformer.value, handles.value];
+  if (!shown) return problem && !doing ? "" : `${doing || "Starting the solver"}…`;
   if (playing) return "";
   if (brush.value.tool !== "move")
     return "Hold Shift to erase. Right-drag to orbit. Choose Move to bend the mesh.";

@@ -10,11 +10,12 @@ const isDone = signal(localStorage.getItem(DONE) !== null);
 /** The guide's steps. Each is shown until the user has done it. */
 const STEPS: [words: string, isBehind: () => boolean][] = [
   [
-    "To control the puppet, press “Use my camera” or “Perform with mouse and keys”.",
+    "To control the puppet, press “Perform with mouse and keys” or “Use my camera”, on the left.",
     () => cameraOn.value || mouseOn.value || !!latest.project?.takes.length,
   ],
   [
-    "Your hands move the puppet. Press R to record a take, and R again to stop.",
+    "Move the puppet with your hands, or with the pads and keys on the right. Press R to record " +
+      "a take, and R again to stop.",
     () => !!latest.project?.takes.length,
   ],
   [
@@ -36,7 +37,7 @@ export function Guide() {
   if (isDone.value || isInTheWay || !latest.project) return null;
   const isLast = step.value === STEPS.length - 1;
   return (
-    <section id="guide" class="panel group" aria-label="Getting started">
+    <section id="guide" class="panel" aria-label="Getting started">
       <b>{`${step.value + 1}/${STEPS.length}`}</b>
       <span>{STEPS[step.value][0]}</span>
       <Button act={finish}>{isLast ? "Got it" : "Skip"}</Button>
