@@ -103,10 +103,14 @@ class Performance:
     def cues(self, lead: int) -> list[tuple[int, Cue | Entry]]:
         """Each later cue, with the time to send it.
 
-        That is `lead` nanoseconds early, to be in place for its frame, but not before the first
-        frame.
+        That is `lead` nanoseconds early, to be in place for its frame. It is after the first frame,
+        by as much as there is room for, or the graph's idle frames would set it off.
         """
-        return [(max(time - lead, self.began + _JITTER), cue) for time, cue in self.changes]
+
+        def earliest(time: int) -> int:
+            return self.began + min(_JITTER, (time - self.began) // 2 + 1)
+
+        return [(max(time - lead, earliest(time)), cue) for time, cue in self.changes]
 
     def _sort_cues(self, first_stamp: int) -> None:
         opening: dict[str, Cue] = {}
