@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from hand_puppet_nodes.geometry.compiled import Floats, Record, kernel, portable
+from hand_puppet_nodes.geometry.compiled import Floats, Record, allocates_nothing, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import (
     IDENTITY,
     from_rotation_vector,
@@ -95,6 +95,7 @@ _SECOND_ARM_LAG = 0.05  # seconds by which an arm that only mirrors the other tr
 
 
 @kernel
+@allocates_nothing
 def control(fields: Any, setpoints: Floats, speeds: Any, dt: float) -> bool:
     """Advances the puppet by `dt` towards `setpoints`, and returns whether it is walking.
 
