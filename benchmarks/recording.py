@@ -36,20 +36,20 @@ def graph(recording):
 
 
 def under_load():
-    """The gaps in a take and its bag, while the studio reduces a clip and a command exports it."""
+    """The gaps in a take and its bag, while an export and a reduction fill both cores."""
     with scratch() as launch:
         clip, probe = lengthened(10, launch.folder / "long.bvh"), launch.probe()
         running = launch("project:=shot.puppet", "record:=bag")
         open_tab(running.url)
-        transport, state = probe.latched("transport"), probe.latched("clip")
-        assert probe.ask("keyframe_recorder/open_clip", path=str(clip)).successful
-        command = HANDPUPPET, "retarget", clip, "-o", launch.folder / "long.fbx"
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as export:
-            probe.until(lambda: probe.call(Trigger, "keyframe_recorder/record").success)
-            probe.until(lambda: transport()["state"] == "recording")
-            assert state()["state"] == "working"
-            probe.until(lambda: state()["state"] != "working" and export.poll() is not None)
-        assert export.returncode == 0
+        transport = probe.latched("transport")
+        probe.until(lambda: probe.call(Trigger, "keyframe_recorder/record").success)
+        probe.until(lambda: transport()["state"] == "recording")
+        jobs = [
+            subprocess.Popen([HANDPUPPET, name, clip, "-o", output], stdout=subprocess.DEVNULL)
+            for name in ("retarget", "keys")
+            for output in [launch.folder / f"{name}.glb"]
+        ]
+        assert [job.wait() for job in jobs] == [0, 0]
         assert probe.call(Trigger, "keyframe_recorder/stop").success
         running.stop()
         store, bag = Store(launch.folder / "shot.puppet"), open_bag(launch.folder / "bag")
