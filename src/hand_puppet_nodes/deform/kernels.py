@@ -5,9 +5,26 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from hand_puppet_nodes.geometry.compiled import Floats, allocates_nothing, kernel, portable
-from hand_puppet_nodes.geometry.quaternions import Quat, multiply, normalised, put_quat, quat
-from hand_puppet_nodes.geometry.vectors import Vec, add, cross, dot, put, scale, sub, vec
+from hand_puppet_nodes.geometry.compiled import (
+    Floats,
+    allocates_nothing,
+    fast_math,
+    kernel,
+    portable,
+)
+from hand_puppet_nodes.geometry.quaternions import Quat, multiply, put_quat, quat
+from hand_puppet_nodes.geometry.vectors import (
+    ZERO,
+    Vec,
+    add,
+    cross,
+    dot,
+    moved,
+    put,
+    scale,
+    sub,
+    vec,
+)
 
 Places = NDArray[np.uint32]  # unsigned, which spares a test for negative indices
 Matrix = tuple[Vec, Vec, Vec]  # its columns
@@ -17,6 +34,7 @@ _CLOSE_ENOUGH = 1e-3  # the square of a step in radians, after which the next wo
 
 @kernel
 @allocates_nothing
+@fast_math
 def fit_cells(
     triangles: Places, pulls: Floats, points: Floats, rotations: Floats, cells: Floats
 ) -> float:
@@ -28,12 +46,14 @@ def fit_cells(
     for index in range(len(triangles)):
         a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
         first, second = sub(vec(points[b]), vec(points[a])), sub(vec(points[c]), vec(points[a]))
-        for column in range(3):
-            for row in range(3):
-                term = first[row] * pulls[index, 0, column] + second[row] * pulls[index, 1, column]
-                cells[a, column, row] += term
-                cells[b, column, row] += term
-                cells[c, column, row] += term
+        one, other = vec(pulls[index, 0]), vec(pulls[index, 1])
+        x = moved(scale(first, one[0]), second, other[0])
+        y = moved(scale(first, one[1]), second, other[1])
+        z = moved(scale(first, one[2]), second, other[2])
+        for corner in (a, b, c):
+            _add_to(cells[corner, 0], x)
+            _add_to(cells[corner, 1], y)
+            _add_to(cells[corner, 2], z)
     agreement = 0.0
     for index in range(len(points)):
         wanted = (vec(cells[index, 0]), vec(cells[index, 1]), vec(cells[index, 2]))
@@ -48,24 +68,25 @@ def fit_cells(
 
 @kernel
 @allocates_nothing
+@fast_math
 def gather_pulls(triangles: Places, pulls: Floats, cells: Floats, forces: Floats) -> None:
     """Fills `forces` with the Laplacian that each point would have if every cell were rigid."""
     forces[:] = 0.0
     for index in range(len(triangles)):
         a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
-        for row in range(3):
-            first = second = 0.0
-            for column in range(3):
-                mean = (cells[a, column, row] + cells[b, column, row] + cells[c, column, row]) / 3
-                first += mean * pulls[index, 0, column]
-                second += mean * pulls[index, 1, column]
-            forces[a, row] -= first + second
-            forces[b, row] += first
-            forces[c, row] += second
+        first = second = ZERO
+        for column in range(3):
+            total = add(add(vec(cells[a, column]), vec(cells[b, column])), vec(cells[c, column]))
+            first = moved(first, total, pulls[index, 0, column] / 3)
+            second = moved(second, total, pulls[index, 1, column] / 3)
+        _add_to(forces[a], scale(add(first, second), -1.0))
+        _add_to(forces[b], first)
+        _add_to(forces[c], second)
 
 
 @kernel
 @allocates_nothing
+@fast_math
 def substitute(starts: Places, rows: Places, lower: Floats, diagonal: Floats, x: Floats) -> None:
     """Solves L D Lᵀ for three columns at once, in place. L is by columns, below its diagonal."""
     for column in range(len(diagonal)):
@@ -91,7 +112,12 @@ def add_normals(triangles: Places, points: Floats, normals: Floats) -> None:
         a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
         normal = cross(sub(vec(points[b]), vec(points[a])), sub(vec(points[c]), vec(points[a])))
         for corner in (a, b, c):
-            put(normals[corner], add(vec(normals[corner]), normal))
+            _add_to(normals[corner], normal)
+
+
+@portable
+def _add_to(row: Floats, vector: Vec) -> None:
+    put(row, add(vec(row), vector))
 
 
 @portable
@@ -121,19 +147,20 @@ def _nearest_rotation(wanted: Matrix, rotation: Quat) -> Quat:
             step = add(
                 scale(cross(second, third), torque[0]), scale(cross(third, first), torque[1])
             )
-            step = scale(add(step, scale(last, torque[2])), 0.5 / volume)
-            square = 4 * dot(step, step)
-            step = scale(step, 1 / math.sqrt(max(square, 1.0)))
+            step, real = add(step, scale(last, torque[2])), 2 * volume
         else:  # far from it: go with the torque, or be nudged off a point of balance
             strength = math.sqrt(dot(torque, torque))
             if strength + abs(xx) + abs(yy) + abs(zz) == 0.0:
                 break
-            step, square = (
-                scale(torque, 0.3 / strength) if strength > 0.0 else (0.2, 0.1, 0.15),
-                1.0,
-            )
-        rotation = normalised(multiply(rotation, (step[0], step[1], step[2], 1.0)))
-        if square < _CLOSE_ENOUGH:
+            step, real = (torque, strength / 0.3) if strength > 0.0 else ((0.2, 0.1, 0.15), 1.0)
+        # The step is the quaternion (step, real), so that it takes only one division.
+        square = dot(step, step)
+        if 4 * square > real * real:  # it is cut down to about a radian
+            real = 2 * math.sqrt(square)
+        i, j, k, w = multiply(rotation, (step[0], step[1], step[2], real))
+        factor = 1 / math.sqrt(square + real * real)
+        rotation = (factor * i, factor * j, factor * k, factor * w)
+        if 4 * square < _CLOSE_ENOUGH * real * real:
             break
     return rotation
 

@@ -82,7 +82,16 @@ def allocates_nothing(function: F) -> F:
     It and all that it calls are then compiled without reference counts. Those are atomic, and take
     most of the time of a loop that passes rows about.
     """
-    vars(function)["options"] = _OPTIONS | {"_nrt": False}
+    vars(function)["options"] = _options(function) | {"_nrt": False}
+    return function
+
+
+def fast_math(function: F) -> F:
+    """Goes under `@kernel` or `@portable`, where the last bit of a result does not matter.
+
+    Products may then be fused with sums, and divisions turned into products.
+    """
+    vars(function)["options"] = _options(function) | {"fastmath": {"contract", "arcp", "nsz"}}
     return function
 
 

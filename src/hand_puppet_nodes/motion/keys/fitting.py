@@ -8,7 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats, Indices, allocates_nothing, kernel, portable
+from hand_puppet_nodes.geometry.compiled import (
+    Floats,
+    Indices,
+    allocates_nothing,
+    fast_math,
+    kernel,
+    portable,
+)
 from hand_puppet_nodes.geometry.quaternions import multiply, put_quat, quat
 from hand_puppet_nodes.motion.keys.curves import CurveShape
 from hand_puppet_nodes.motion.motion import place
@@ -85,6 +92,7 @@ def _is_cubic(problem: Problem) -> bool:
 
 @portable
 @allocates_nothing
+@fast_math
 def _play_span(
     problem: Problem,
     limits: Limits,

@@ -5,7 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats, Indices, allocates_nothing, kernel
+from hand_puppet_nodes.geometry.compiled import (
+    Floats,
+    Indices,
+    allocates_nothing,
+    fast_math,
+    kernel,
+)
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, multiply, quat
 from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.geometry.vectors import dot, put, vec
@@ -91,6 +97,7 @@ class Outline:
 
 @kernel
 @allocates_nothing
+@fast_math
 def _lower(
     parents: Indices,
     bones: Floats,
