@@ -4,6 +4,7 @@ import json
 import socket
 import stat
 import sys
+import threading
 from contextlib import suppress
 
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.runtime.channel import call_service, running_namespaces
 from hand_puppet_nodes.runtime.claims import running_folder
+from hand_puppet_nodes.runtime.local_bus import LocalBus
 from tests.support.bags import read_mcap
 from tests.support.commands import handpuppet
 from tests.support.data import ROOT
@@ -96,3 +98,18 @@ def test_what_needs_ros_says_so_in_one_line(local_launch, words):
     assert running.process.wait(PATIENCE) == 1
     (line,) = running.output.splitlines()
     assert line.endswith("needs ROS 2, and HAND_PUPPET_BUS is local")
+
+
+def test_the_shortest_waits_end():
+    """Some of these run out between two steps of the wait, which must not make it endless."""
+    bus = LocalBus()
+
+    def spin():
+        for nanoseconds in range(1, 3000):
+            bus.wake()
+            bus.spin_once(0)
+            bus.spin_once(nanoseconds / 1e9)
+
+    (thread := threading.Thread(target=spin, daemon=True)).start()
+    thread.join(30)
+    assert not thread.is_alive()

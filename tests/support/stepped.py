@@ -39,7 +39,7 @@ class SteppedClock(Clock):
     def monotonic(self):
         return self._nanoseconds / 1e9
 
-    def wait(self, seconds, wakings):
+    def wait(self, seconds, idle):
         """Or only until a source's next reading is due, which it then sends."""
         sleepers = self._sleepers.copy()
         end = min([self._nanoseconds + int(seconds * 1e9) + 1, *sleepers.values()])

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 from typing import Any
 
 from msgspec.structs import replace
@@ -46,7 +46,7 @@ class _Lane:
 
     def __init__(self, idle: float | None) -> None:
         self.worker, self.lock = Worker(), threading.Lock()
-        self.waiting: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
+        self.waiting: Queue[Callable[[], None] | None] = Queue()
         self.running: _Task | None = None
         self.thread = threading.Thread(target=self._run, args=[idle], daemon=True)
         self.thread.start()

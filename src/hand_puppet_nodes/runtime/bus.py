@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from math import inf
-from queue import SimpleQueue
+from threading import Lock
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from hand_puppet_nodes.errors import PuppetError
@@ -73,15 +73,15 @@ class Bus(ABC):
         self.routes: dict[tuple[str, str], TopicEnds] = {}
         self.services: dict[str, list[Service]] = {}
         self._deferred: deque[Callable[[], None]] = deque()
-        self._wakings: SimpleQueue[None] = SimpleQueue()
+        self._idle = Lock()  # held, but from a `wake` until the work is looked for
+        self._idle.acquire()
 
     def spin_once(self, longest: float = LONGEST_WAIT) -> None:
         """Waits for work, and does it: posted jobs, then timers, then messages and calls."""
         pause = min(self.timers.values(), default=inf) - self.clock.monotonic()
-        busy = self._deferred or not self._wakings.empty()
+        busy = self._deferred or not self._idle.locked()
         self._wait(0.0 if busy else max(min(pause, longest), 0.0))
-        for _ in range(self._wakings.qsize()):
-            self._wakings.get()
+        self._idle.acquire(blocking=False)
         for node in self.nodes:
             node.run_jobs()
         now = self.clock.monotonic()
@@ -96,7 +96,8 @@ class Bus(ABC):
         self._deferred.append(job)
 
     def wake(self) -> None:
-        self._wakings.put(None)
+        with suppress(RuntimeError):  # it has been woken already
+            self._idle.release()
 
     def route(self, node: "PuppetNode[Any]", topic: Topic[Any]) -> TopicEnds:
         key = self.resolve(node, topic.name), topic.ros_type
@@ -172,7 +173,7 @@ class Bus(ABC):
 
     def _wait(self, seconds: float) -> None:
         if seconds:
-            self.clock.wait(seconds, self._wakings)
+            self.clock.wait(seconds, self._idle)
 
     def _call_outside(
         self,

@@ -4,8 +4,7 @@ import ctypes
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
-from queue import Empty, SimpleQueue
+from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -28,9 +27,10 @@ class Clock:
     def monotonic(self) -> float:
         return time.perf_counter()  # on Windows, time.monotonic may tick only 64 times a second
 
-    def wait(self, seconds: float, wakings: SimpleQueue[None]) -> None:
-        with suppress(Empty):
-            wakings.get(timeout=seconds)
+    def wait(self, seconds: float, idle: Lock) -> None:
+        """Waits that long, or until another thread releases `idle`."""
+        # Not on a SimpleQueue, whose `get` waits for ever if its time runs out at the wrong moment.
+        idle.acquire(timeout=seconds)
 
 
 class Timer:
