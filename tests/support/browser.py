@@ -127,7 +127,11 @@ class Studio:
         return self.page.get_by_label(label, exact=True).locator("visible=true")
 
     def enter(self, label, text):
-        self.field(label).fill(str(text))
+        """A dialog closes only after its edit is shown, and until then it takes all typing."""
+        field = self.field(label)
+        is_free = "field => !!field.closest('dialog') || !document.querySelector(':modal')"
+        until(lambda: field.evaluate(is_free))
+        field.fill(str(text))
         self.page.keyboard.press("Enter")
 
     def pick(self, menu, item):
