@@ -39,7 +39,7 @@ class Choices(Reading):
     per_part: bool = setting(False, "Whether each part of the body has its own keys.")
     format: str = setting(
         "glb",
-        "The file format that the keys are made for.",
+        "The format that the keys are made for.",
         among=tuple(one[1:] for one in EXPORT_SUFFIXES),
     )
     fps: float = setting(
