@@ -21,7 +21,7 @@ from tests.support.bvh import XYZ, bvh_text
 from tests.support.commands import saved
 from tests.support.data import ROOT, need
 from tests.support.mutation import glb_of, glb_parts
-from tests.support.samples import body_gltf
+from tests.support.samples.models import body_gltf
 
 ENDLESS = "WITH RECURSIVE n(x) AS (SELECT 1 UNION ALL SELECT x FROM n) SELECT max(x) AS {} FROM n"
 ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30))

@@ -34,7 +34,7 @@ from tests.support.commands import run, saved
 from tests.support.data import ROOT, data_file
 from tests.support.markers import GLOVE
 from tests.support.mutation import glb_of, glb_parts
-from tests.support.samples import body_gltf
+from tests.support.samples.models import body_gltf
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
 PLY = "ply\nelement vertex 1\nproperty int x\nproperty int y\nproperty int z\nend_header\n"
