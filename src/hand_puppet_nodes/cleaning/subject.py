@@ -15,7 +15,8 @@ from hand_puppet_nodes.geometry.vectors import LEFT
 from hand_puppet_nodes.motion.actor import FOOT_PARTS, MocapActor
 from hand_puppet_nodes.motion.contacts import Contacts, detect
 from hand_puppet_nodes.motion.joins.legs import MotionLeg, creature_legs, leg_of, resting
-from hand_puppet_nodes.motion.motion import ROTATION, TRANSLATION, Motion, place
+from hand_puppet_nodes.motion.kinematics import world_matrices
+from hand_puppet_nodes.motion.motion import ROTATION, TRANSLATION, Motion
 from hand_puppet_nodes.motion.parts import BODY, Parts
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
@@ -185,8 +186,8 @@ def soles(motion: Motion, leg: MotionLeg) -> Floats:
 
 def translate(motion: Motion, joint: int, by: Floats, poses: Floats) -> None:
     """Moves a joint `by` world offsets, in `poses`. Its parent must be as in `motion`."""
-    matrices, parent = np.empty((len(motion.parents) + 1, 4, 3)), int(motion.parents[joint])
-    place(motion.parents, motion.space, motion.poses[0].astype(float), matrices)
+    matrices = world_matrices(motion.parents, motion.space, motion.poses[0])
+    parent = int(motion.parents[joint])
     if parent >= 0:
         above = facing(motion, parent)
         by = (above[0] * above.inv()).apply(by)

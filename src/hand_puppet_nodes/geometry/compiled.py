@@ -95,6 +95,15 @@ def fast_math(function: F) -> F:
     return function
 
 
+def inlines_calls(function: F) -> F:
+    """Goes under `@kernel` or `@portable`. All that it calls is then compiled into it.
+
+    That spares copying the arguments of each call, but takes longer to compile.
+    """
+    vars(function)["options"] = _options(function) | {"forceinline": True}
+    return function
+
+
 def _options(function: Callable[..., Any]) -> dict[str, Any]:
     return getattr(function, "options", _OPTIONS)
 

@@ -7,37 +7,16 @@ from typing import cast
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.geometry.compiled import (
-    Flags,
-    Floats,
-    Indices,
-    allocates_nothing,
-    kernel,
-    portable,
-)
-from hand_puppet_nodes.geometry.quaternions import (
-    from_axes,
-    normalised,
-    put_quat,
-    quat,
-    slerp,
-)
+from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices, allocates_nothing, kernel
+from hand_puppet_nodes.geometry.quaternions import normalised, put_quat, quat, slerp
 from hand_puppet_nodes.geometry.rotations import (
     Rotation,
     euler_angles,
     smoothest_euler_angles,
     units,
 )
-from hand_puppet_nodes.geometry.vectors import (
-    Vec,
-    add,
-    cross,
-    dot,
-    lerp,
-    put,
-    scale,
-    vec,
-)
+from hand_puppet_nodes.geometry.vectors import lerp, put, vec
+from hand_puppet_nodes.motion.kinematics import world_poses
 
 # The columns of a node's local transform.
 TRANSLATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
@@ -87,10 +66,7 @@ class Motion:
         return cast(Flags, spans)
 
     def placed(self, poses: Floats) -> Floats:
-        world = np.empty((*poses.shape[:2], 7), np.float32)
-        scratch = np.empty(poses.shape[1:]), np.empty((len(self.parents) + 1, 4, 3))
-        _place_all(self.parents, self.space, np.ascontiguousarray(poses, "f"), *scratch, world)
-        return world
+        return world_poses(self.parents, self.space, poses)
 
     def euler_angles(self, node: int, order: str = "") -> tuple[str, Floats]:
         """Its rotation from rest: an order of fixed axes, and (frames, 3) radians about them."""
@@ -185,66 +161,3 @@ def _sample(keys: Floats, before: Indices, after: Indices, fractions: Floats, ou
             a, b, c, d = quat(out[frame - 1, node, 3:]) if frame else (x, y, z, w)
             agrees = a * x + b * y + c * z + d * w >= 0.0
             put_quat(pose[3:], (x, y, z, w) if agrees else (-x, -y, -z, -w))
-
-
-@portable
-def place(parents: Indices, space: Floats, pose: Floats, matrices: Floats) -> None:
-    """Fill (n + 1, 4, 3) with each node's three world axes and its position; `space` is last."""
-    for row in range(4):
-        for axis in range(3):
-            matrices[-1, row, axis] = space[axis, row]
-    for node in range(len(parents)):
-        parent = parents[node]
-        x, y, z = _row(matrices, parent, 0), _row(matrices, parent, 1), _row(matrices, parent, 2)
-        a, b, c, w = normalised((pose[node, 3], pose[node, 4], pose[node, 5], pose[node, 6]))
-        aa, bb, cc = 2 * a * a, 2 * b * b, 2 * c * c
-        ab, ac, bc, wa, wb, wc = 2 * a * b, 2 * a * c, 2 * b * c, 2 * w * a, 2 * w * b, 2 * w * c
-        forward = scale((1.0 - bb - cc, wc + ab, ac - wb), pose[node, 7])
-        left = scale((ab - wc, 1.0 - cc - aa, wa + bc), pose[node, 8])
-        up = scale((wb + ac, bc - wa, 1.0 - aa - bb), pose[node, 9])
-        _put_row(matrices, node, 0, _mixed(x, y, z, forward))
-        _put_row(matrices, node, 1, _mixed(x, y, z, left))
-        _put_row(matrices, node, 2, _mixed(x, y, z, up))
-        translation = _mixed(x, y, z, (pose[node, 0], pose[node, 1], pose[node, 2]))
-        _put_row(matrices, node, 3, add(_row(matrices, parent, 3), translation))
-
-
-@portable
-def _mixed(x: Vec, y: Vec, z: Vec, weights: Vec) -> Vec:
-    return add(add(scale(x, weights[0]), scale(y, weights[1])), scale(z, weights[2]))
-
-
-@portable
-def _row(matrices: Floats, node: int, row: int) -> Vec:
-    return (matrices[node, row, 0], matrices[node, row, 1], matrices[node, row, 2])
-
-
-@portable
-def _put_row(matrices: Floats, node: int, row: int, value: Vec) -> None:
-    matrices[node, row, 0], matrices[node, row, 1], matrices[node, row, 2] = value
-
-
-@portable
-def place_copy(
-    parents: Indices, space: Floats, pose: Floats, copy: Floats, matrices: Floats
-) -> None:
-    """Does as `place` does for a float32 pose, by way of a float64 `copy`."""
-    for node in range(len(parents)):
-        for column in range(10):
-            copy[node, column] = pose[node, column]
-    place(parents, space, copy, matrices)
-
-
-@kernel
-@allocates_nothing
-def _place_all(
-    parents: Indices, space: Floats, poses: Floats, pose: Floats, matrices: Floats, world: Floats
-) -> None:
-    for frame in range(len(poses)):
-        place_copy(parents, space, poses[frame], pose, matrices)
-        for node in range(len(parents)):
-            x, y, z = _row(matrices, node, 0), _row(matrices, node, 1), _row(matrices, node, 2)
-            mirror = -1.0 if dot(cross(x, y), z) < 0.0 else 1.0
-            row = world[frame, node]
-            row[0], row[1], row[2] = _row(matrices, node, 3)
-            put_quat(row[3:], from_axes(scale(x, mirror), scale(z, mirror)))

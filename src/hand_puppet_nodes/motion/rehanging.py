@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel, portable
+from hand_puppet_nodes.geometry.lanes import LANES
 from hand_puppet_nodes.geometry.linear import solve_3x3
 from hand_puppet_nodes.geometry.quaternions import from_axes, put_quat
 from hand_puppet_nodes.geometry.rotations import unroll
 from hand_puppet_nodes.geometry.vectors import Vec, cross, dot, length, moved, put, scale, sub, vec
-from hand_puppet_nodes.motion.motion import ROTATION, SCALE, TRANSLATION, Motion, place, place_copy
+from hand_puppet_nodes.motion.kinematics import place_frames, room_for, world_matrices
+from hand_puppet_nodes.motion.motion import ROTATION, SCALE, TRANSLATION, Motion
 
 _NOISE = 2e-5  # of the skeleton's size; what float32 leaves of a change that is none
 
@@ -62,38 +64,37 @@ class Rehanging:
         new = np.ascontiguousarray(poses[:, self.sources])
         sources, origins = np.append(self.sources, -1), np.vstack([self.origins, np.zeros(3)])
         tree = (self.parents, sources, origins, self._changed(motion))
-        _rehang(motion.parents, motion.space, np.ascontiguousarray(poses), *tree, new)
+        pose, placed = room_for(motion.space, motion.rest)
+        _rehang(motion.parents, np.ascontiguousarray(poses), pose, placed, *tree, new)
         return new
 
 
 def rest_matrices(motion: Motion) -> Floats:
     """(n + 1, 4, 4): each node's world matrix at rest, and last that of the roots' space."""
-    rows = np.empty((len(motion.parents) + 1, 4, 3))
-    _place(motion.parents, motion.space, np.ascontiguousarray(motion.rest, float), rows)
+    rows = world_matrices(motion.parents, motion.space, motion.rest)
     return np.insert(rows.transpose(0, 2, 1), 3, (0, 0, 0, 1), axis=1)
-
-
-@kernel
-def _place(parents: Indices, space: Floats, pose: Floats, matrices: Floats) -> None:
-    place(parents, space, pose, matrices)
 
 
 @kernel
 def _rehang(
     old_parents: Indices,
-    space: Floats,
     poses: Floats,
+    pose: Floats,
+    placed: Floats,
     parents: Indices,
     sources: Indices,
     origins: Floats,
     changed: Indices,
     new: Floats,
 ) -> None:
-    matrices, pose = np.empty((len(old_parents) + 1, 4, 3)), np.empty((len(old_parents), 10))
+    matrices = placed.reshape(len(placed), 4, 3, LANES)
     for frame in range(len(poses)):
-        place_copy(old_parents, space, poses[frame], pose, matrices)
+        lane = frame % LANES
+        if lane == 0:
+            place_frames(old_parents, poses, frame, pose, placed)
         for node in changed:
-            own, above = matrices[sources[node]], matrices[sources[parents[node]]]
+            own = matrices[sources[node], :, :, lane]
+            above = matrices[sources[parents[node]], :, :, lane]
             row = new[frame, node]
             if dot(cross(vec(above[0]), vec(above[1])), vec(above[2])) == 0.0:
                 continue  # its parent is scaled to nothing

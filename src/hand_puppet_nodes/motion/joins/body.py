@@ -12,7 +12,8 @@ from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.motion.actor import MocapActor
 from hand_puppet_nodes.motion.contacts import detect
 from hand_puppet_nodes.motion.joins.legs import MotionLeg, creature_legs, leg_of, resting
-from hand_puppet_nodes.motion.motion import ROTATION, TRANSLATION, Motion, place
+from hand_puppet_nodes.motion.kinematics import world_matrices
+from hand_puppet_nodes.motion.motion import ROTATION, TRANSLATION, Motion
 from hand_puppet_nodes.motion.standing import skeleton_in
 from hand_puppet_nodes.rig.creature import stand_creature
 from hand_puppet_nodes.rig.roles import LEG, REQUIRED, SIDES, Roles
@@ -111,8 +112,7 @@ class JoinMotion:
         Each may be one value or one a frame.
         """
         motion, poses = self.motion, self.motion.poses.copy()
-        matrices = np.empty((len(motion.parents) + 1, 4, 3))
-        place(motion.parents, motion.space, poses[0].astype(float), matrices)
+        matrices = world_matrices(motion.parents, motion.space, poses[0])
         for root in self._roots():
             axes, origin = np.split(matrices[motion.parents[root]], [3])
             places = poses[:, root, TRANSLATION] @ axes + origin

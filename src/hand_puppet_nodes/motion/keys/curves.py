@@ -103,10 +103,13 @@ class Curves:
             for part in self.leaves:
                 poses[:, part.nodes] = part.blended(motion, frames)
             return poses
-        before, after, fraction = spans_of(key_times(motion)[self.frames], motion.times[frames])
-        start, end = (motion.poses[self.frames[keys]] for keys in (before, after))
+        before, _, fraction = spans_of(key_times(motion)[self.frames], motion.times[frames])
+        needed = np.arange(before[0], before[-1] + 2).clip(max=len(self.frames) - 1)
+        keys, before = motion.poses[self.frames[needed]], before - before[0]
+        start, end = keys[:-1], keys[1:].copy()
         end[..., ROTATION] *= np.where(dots(start[..., ROTATION], end[..., ROTATION]) < 0, -1, 1)
-        return start + (end - start) * fraction[..., None].astype(np.float32)
+        rises = (end - start)[before] * fraction[..., None].astype(np.float32)
+        return np.asarray(start[before] + rises)
 
 
 class Part(NamedTuple):

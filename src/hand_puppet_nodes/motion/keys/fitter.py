@@ -11,6 +11,7 @@ from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
 from hand_puppet_nodes.geometry.signals import norms, runs
 from hand_puppet_nodes.motion.keys.curves import ANGLES, Curves, CurveShape, key_times
 from hand_puppet_nodes.motion.keys.fitting import Limits, Problem, fit
+from hand_puppet_nodes.motion.kinematics import room_for
 from hand_puppet_nodes.motion.motion import FRAME, ROTATION, Motion
 from hand_puppet_nodes.motion.standing import stature
 
@@ -69,7 +70,6 @@ class Fitter:
         self.problem = Problem(
             int(shape),
             motion.parents.astype(np.int64),
-            np.ascontiguousarray(motion.space),
             np.ascontiguousarray(motion.rest),
             np.ascontiguousarray(motion.times, float),
             key_times(motion),
@@ -78,7 +78,9 @@ class Fitter:
             np.ascontiguousarray(np.argwhere(keyed)),
             values,
             np.ascontiguousarray(np.argwhere(given)),
-            np.ascontiguousarray([poses[:, given] for poses in others or [motion.poses] * 2]),
+            np.ascontiguousarray(
+                np.stack([one[:, given] for one in others or [motion.poses] * 2], 1)
+            ),
             weights,
             np.ones(len(motion.times)) if tightening is None else np.array(tightening, float),
             turning,
@@ -89,7 +91,10 @@ class Fitter:
             np.array([[*map("xyz".index, order)] for order, _ in eulers], np.int64).reshape(-1, 3),
             np.array([angles for _, angles in eulers], np.float32).reshape(-1, len(boxes), 3),
             np.array([*planted], np.int64),
-            boxes,
+            boxes.reshape(len(boxes), len(planted), 6),
+            *room_for(motion.space, motion.poses[0]),
+            np.zeros((2, 2, values.shape[1])),
+            *np.zeros((2, len(motion.times))),
         )
 
     def only(self, frames: Indices) -> "Fitter":
@@ -106,14 +111,17 @@ class Fitter:
         )
 
     def misfit(self, tolerance: float, first: int, last: int, enough: float = np.inf) -> float:
-        return fit(self.problem, limits(tolerance), first, last, enough)[0]
+        return fit(self.problem, limits(tolerance), first, last, enough)
 
     def curves(self, frames: Indices, tolerance: float) -> Curves:
         """Fits curves through keys on these frames, which were chosen for this `tolerance`."""
         if not self._shape.is_cubic or len(frames) < 2:
             return Curves(frames, CurveShape.EULER if self._shape.is_euler else CurveShape.LINEAR)
-        problem, pairs = self.problem, pairwise(frames.tolist())
-        bends = np.array([fit(problem, limits(tolerance), a, b, 1.0)[1] for a, b in pairs])
+        problem = self.problem
+        bends = np.empty((len(frames) - 1, *problem.bends.shape[1:]))
+        for span, (first, last) in enumerate(pairwise(frames.tolist())):
+            self.misfit(tolerance, first, last, 1.0)
+            bends[span] = problem.bends[0]
         rises = np.diff(problem.values[frames].astype(float), axis=0)
         spans = np.maximum(np.diff(problem.knots[frames]), 1e-9)[:, None]
         into, out_of = (rises - bends[:, 1]) / spans, (rises + bends[:, 0]) / spans

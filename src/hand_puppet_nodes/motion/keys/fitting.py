@@ -13,12 +13,32 @@ from hand_puppet_nodes.geometry.compiled import (
     Indices,
     allocates_nothing,
     fast_math,
+    inlines_calls,
     kernel,
     portable,
 )
-from hand_puppet_nodes.geometry.quaternions import multiply, put_quat, quat
+from hand_puppet_nodes.geometry.lanes import (
+    LANES,
+    Lanes,
+    Rows,
+    across,
+    greater,
+    greatest,
+    lanes,
+    load,
+    load_three,
+    numbers,
+    root,
+    rows_from,
+    spread,
+    store,
+    store_three,
+    three_across,
+)
+from hand_puppet_nodes.geometry.quaternions import multiply, quat
+from hand_puppet_nodes.geometry.vectors import dot, sub
 from hand_puppet_nodes.motion.keys.curves import CurveShape
-from hand_puppet_nodes.motion.motion import place
+from hand_puppet_nodes.motion.kinematics import POSITION, place
 
 _CUBIC, _LINEAR, _EULER, _CUBIC_EULER = map(int, CurveShape)
 _NEAR_MISS, _REFITS = 1.4, 5  # times the limit; and how often such a span is fitted again
@@ -31,7 +51,6 @@ _KEPT_WEIGHT = 0.1  # by a frame that a fit happens to pass through
 class Problem(NamedTuple):
     shape: int
     parents: Indices
-    space: Floats
     rest: Floats  # (n, 10)
     times: Floats
     knots: Floats  # the times, as a key holds them
@@ -40,7 +59,7 @@ class Problem(NamedTuple):
     columns: Indices  # (c, 2): the node and the column of each value that changes
     values: Floats  # (frames, c)
     given_columns: Indices  # (g, 2): as `columns`, for those that these keys do not hold,
-    given: Floats  # and (2, frames, g): their values, as Blender plays them and as specified
+    given: Floats  # and (frames, 2, g): their values, as Blender plays them and as specified
     weights: Floats  # (n,), of the square of each node's error
     tightening: Floats  # (frames,): the fraction of the tolerance that holds on each
     turning: Indices  # the nodes that turn
@@ -49,7 +68,13 @@ class Problem(NamedTuple):
     orders: Indices  # for Euler angles: each one's axes,
     angles: Floats  # and its (frames, 3) angles
     feet: Indices
-    boxes: Floats  # (frames, feet, 2, 3): the corners of the space that each must keep within
+    boxes: Floats  # (frames, feet, 6): the corners of the space that each must keep within
+    # The rest is room for `fit` to work in.
+    pose: Floats  # as in kinematics.py, with the values that never change
+    matrices: Floats
+    bends: Floats  # (2, 2, c): those of the last span that was fitted, and those on trial
+    frame_weights: Floats  # (frames,), in the fit of the bends
+    errors: Floats  # (frames,)
 
 
 class Limits(NamedTuple):
@@ -58,31 +83,32 @@ class Limits(NamedTuple):
 
 
 @kernel
-def fit(
-    problem: Problem, limits: Limits, first: int, last: int, enough: float
-) -> tuple[float, Floats]:
-    """Fits one span. Returns its worst error, as a fraction of the limit, and its bends.
+@allocates_nothing
+def fit(problem: Problem, limits: Limits, first: int, last: int, enough: float) -> float:
+    """Fits one span, and returns its worst error as a fraction of the limit.
 
     It may give up at an error that is over `enough`. A near miss is fitted again with more weight
     on the frames that strayed most (Lawson's method), and that fit is taken if it holds.
     """
-    weights, errors = np.ones(last - first + 1), np.zeros(last - first + 1)
-    pose = problem.poses[first].astype(np.float64)
-    scratch = errors, pose, np.empty((len(pose) + 1, 4, 3))
-    near = _NEAR_MISS if _is_cubic(problem) else 1.0
-    bends = _bends(problem, first, last, weights)
-    worst = _play_span(problem, limits, first, last, bends, max(enough, near), *scratch)
-    for refit in range(_REFITS if 1.0 < worst <= near else 0):
-        for frame in range(len(weights)):
-            weights[frame] *= errors[frame] + _KEPT_WEIGHT
-        again = _bends(problem, first, last, weights)
-        hope = 1.0 + (near - 1.0) * _GAIN ** (refit + 1)
-        error = _play_span(problem, limits, first, last, again, hope, *scratch)
+    bends, again, weights = problem.bends[0], problem.bends[1], problem.frame_weights
+    if not _is_cubic(problem):
+        return _play_span(problem, limits, first, last, bends, max(enough, 1.0))
+    for frame in range(first, last):
+        weights[frame] = 1.0
+    _bend(problem, first, last, bends)
+    worst = _play_span(problem, limits, first, last, bends, max(enough, _NEAR_MISS))
+    for refit in range(_REFITS if 1.0 < worst <= _NEAR_MISS else 0):
+        for frame in range(first, last):
+            weights[frame] *= problem.errors[frame] + _KEPT_WEIGHT
+        _bend(problem, first, last, again)
+        hope = 1.0 + (_NEAR_MISS - 1.0) * _GAIN ** (refit + 1)
+        error = _play_span(problem, limits, first, last, again, hope)
         if error <= 1.0:
-            return error, again
+            _bend(problem, first, last, bends)
+            return error
         if error > hope:
             break
-    return worst, bends
+    return worst
 
 
 @portable
@@ -90,32 +116,27 @@ def _is_cubic(problem: Problem) -> bool:
     return problem.shape in (_CUBIC, _CUBIC_EULER)
 
 
-@portable
+@kernel
 @allocates_nothing
 @fast_math
+@inlines_calls
 def _play_span(
-    problem: Problem,
-    limits: Limits,
-    first: int,
-    last: int,
-    bends: Floats,
-    enough: float,
-    errors: Floats,
-    pose: Floats,
-    matrices: Floats,
+    problem: Problem, limits: Limits, first: int, last: int, bends: Floats, enough: float
 ) -> float:
     """Fills in each frame's error, until one is over `enough`, and returns the worst."""
-    worst = 0.0
-    stride = max((last - first) // 5, 1)  # so that a bad fit is found out soon
+    worst, end = 0.0, last - 1
+    step = (end - first + LANES - 1) // LANES  # between lanes, so that a bad fit is found out soon
     # Programs differ in how they play straight lines, and the tolerance holds in each.
     for way in range(1 if _is_cubic(problem) else 2):
-        for offset in range(stride, 0, -1):
-            for frame in range(first + offset, last, stride):
-                _play(problem, first, last, frame, bends, way == 1, pose)
-                errors[frame - first] = _error(problem, limits, frame, pose, matrices)
-                worst = max(worst, errors[frame - first])
-                if worst > enough:
-                    return worst
+        for turn in range(step):
+            frames = rows_from(first + 1 + (turn + step // 2) % step, step, end)
+            _play(problem, first, last, frames, bends, way == 1)
+            errors = _errors(problem, limits, frames)
+            for lane in range(LANES):
+                problem.errors[frames[lane]] = numbers(errors)[lane]
+            worst = max(worst, greatest(errors))
+            if worst > enough:
+                return worst
         if enough == 1.0 and worst + _gap(problem, limits, first, last) <= 1.0:
             break
     return worst
@@ -137,17 +158,17 @@ def _gap(problem: Problem, limits: Limits, first: int, last: int) -> float:
 
 
 @portable
-def _bends(problem: Problem, first: int, last: int, weights: Floats) -> Floats:
-    """(2, c): a and b in `line(s) + s (1 - s) (a (1 - s) + b s)`, by least squares."""
-    values, bends = problem.values, np.zeros((2, problem.values.shape[1]))
-    if not _is_cubic(problem):
-        return bends
+def _bend(problem: Problem, first: int, last: int, bends: Floats) -> None:
+    """Fills (2, c) with a and b in `line(s) + s (1 - s) (a (1 - s) + b s)`, by least squares."""
+    values, weights = problem.values, problem.frame_weights
     start, end, early, late = values[first], values[last], bends[0], bends[1]
+    for column in range(len(early)):
+        early[column] = late[column] = 0.0
     aa, ab, bb = 1e-6, 0.0, 1e-6
     for frame in range(first + 1, last):
         fraction, row = _fraction(problem, first, last, frame), values[frame]
         # Chebyshev's weight, which brings least squares near to the least worst error.
-        weight = weights[frame - first] / math.sqrt(fraction * (1.0 - fraction) + 0.01)
+        weight = weights[frame] / math.sqrt(fraction * (1.0 - fraction) + 0.01)
         a, b = fraction * (1.0 - fraction) ** 2, fraction * fraction * (1.0 - fraction)
         aa, ab, bb = aa + weight * a * a, ab + weight * a * b, bb + weight * b * b
         a, b = a * weight, b * weight
@@ -162,7 +183,6 @@ def _bends(problem: Problem, first: int, last: int, weights: Floats) -> Floats:
             (bb * a - ab * b) / determinant,
             (aa * b - ab * a) / determinant,
         )
-    return bends
 
 
 @portable
@@ -173,36 +193,44 @@ def _fraction(problem: Problem, first: int, last: int, frame: int) -> float:
 
 @portable
 def _play(
-    problem: Problem,
-    first: int,
-    last: int,
-    frame: int,
-    bends: Floats,
-    as_specified: bool,
-    pose: Floats,
+    problem: Problem, first: int, last: int, frames: Rows, bends: Floats, as_specified: bool
 ) -> None:
-    fraction, values, columns = (
-        _fraction(problem, first, last, frame),
-        problem.values,
-        problem.columns,
+    """Puts in the problem's `pose` what the curves give on these frames."""
+    fraction = lanes(
+        _fraction(problem, first, last, frames[0]),
+        _fraction(problem, first, last, frames[1]),
+        _fraction(problem, first, last, frames[2]),
+        _fraction(problem, first, last, frames[3]),
     )
-    left, given, others = 1.0 - fraction, problem.given, problem.given_columns
+    pose, columns, others = problem.pose, problem.columns, problem.given_columns
     for index in range(len(others)):
-        pose[others[index, 0], others[index, 1]] = given[int(as_specified), frame, index]
+        given = across(problem.given, frames, int(as_specified), index)
+        store(pose[others[index, 0]], others[index, 1], given)
+    left, start, end = 1.0 - fraction, problem.values[first], problem.values[last]
     for index in range(len(columns)):
-        line = left * values[first, index] + fraction * values[last, index]
-        bend = fraction * left * (left * bends[0, index] + fraction * bends[1, index])
-        pose[columns[index, 0], columns[index, 1]] = line + bend
+        value = left * start[index] + fraction * end[index]
+        if _is_cubic(problem):
+            value = value + fraction * left * (left * bends[0, index] + fraction * bends[1, index])
+        store(pose[columns[index, 0]], columns[index, 1], value)
     if problem.shape == _CUBIC_EULER or (problem.shape == _EULER and as_specified):
-        _play_angles(problem, first, last, fraction, pose)
+        _play_angles(problem, first, last, fraction)
     elif problem.shape != _CUBIC:
-        for node in problem.turning:
-            start, end = quat(problem.poses[first, node, 3:]), quat(problem.poses[last, node, 3:])
-            cosine = start[0] * end[0] + start[1] * end[1] + start[2] * end[2] + start[3] * end[3]
-            along = _along_chord(fraction, abs(cosine)) if as_specified else fraction
-            signed = math.copysign(along, cosine)  # Blender too takes the short way round
-            for column in range(4):
-                pose[node, 3 + column] = (1.0 - along) * start[column] + signed * end[column]
+        _play_arcs(problem, first, last, fraction, as_specified)
+
+
+@portable
+def _play_arcs(problem: Problem, first: int, last: int, fraction: Lanes, is_steady: bool) -> None:
+    for node in problem.turning:
+        start, end = quat(problem.poses[first, node, 3:]), quat(problem.poses[last, node, 3:])
+        cosine = start[0] * end[0] + start[1] * end[1] + start[2] * end[2] + start[3] * end[3]
+        along, (a, b, c, d), size = fraction, numbers(fraction), abs(cosine)
+        if is_steady:
+            a, b = _along_chord(a, size), _along_chord(b, size)
+            along = lanes(a, b, _along_chord(c, size), _along_chord(d, size))
+        signed = along * math.copysign(1.0, cosine)  # Blender too takes the short way round
+        for column in range(4):
+            value = (1.0 - along) * start[column] + signed * end[column]
+            store(problem.pose[node], 3 + column, value)
 
 
 @portable
@@ -216,46 +244,53 @@ def _along_chord(fraction: float, cosine: float) -> float:
 
 
 @portable
-def _play_angles(problem: Problem, first: int, last: int, fraction: float, pose: Floats) -> None:
-    """Puts in `pose` the rotations that Euler curves give. Cubic ones' angles are there already."""
+def _play_angles(problem: Problem, first: int, last: int, fraction: Lanes) -> None:
+    """Plays the rotations that Euler curves give. Cubic ones' angles are in the pose already."""
     for index in range(len(problem.turning)):
         node, angles = problem.turning[index], problem.angles[index]
-        rotation = quat(problem.rest[node, 3:])
+        local, (x, y, z, w) = problem.pose[node], quat(problem.rest[node, 3:])
+        rotation = spread(x), spread(y), spread(z), spread(w)
         for step in range(2, -1, -1):
-            half = ((1.0 - fraction) * angles[first, step] + fraction * angles[last, step]) / 2.0
+            angle = (1.0 - fraction) * angles[first, step] + fraction * angles[last, step]
             if problem.shape == _CUBIC_EULER:
-                half = pose[node, 3 + step] / 2.0
-            sine, axis = math.sin(half), problem.orders[index, step]
-            about = (sine * (axis == 0), sine * (axis == 1), sine * (axis == 2), math.cos(half))
+                angle = load(local, 3 + step)
+            (a, b, c, d), axis = numbers(angle / 2.0), problem.orders[index, step]
+            sine = lanes(math.sin(a), math.sin(b), math.sin(c), math.sin(d))
+            cosine = lanes(math.cos(a), math.cos(b), math.cos(c), math.cos(d))
+            about = (sine * int(axis == 0), sine * int(axis == 1), sine * int(axis == 2), cosine)
             rotation = multiply(rotation, about)
-        put_quat(pose[node, 3:], rotation)
+        store_three(local, 3, (rotation[0], rotation[1], rotation[2]))
+        store(local, 6, rotation[3])
 
 
 @portable
-def _error(problem: Problem, limits: Limits, frame: int, pose: Floats, matrices: Floats) -> float:
-    world, poses, boxes, worst = problem.world, problem.poses, problem.boxes, 0.0
-    place(problem.parents, problem.space, pose, matrices)
+def _errors(problem: Problem, limits: Limits, frames: Rows) -> Lanes:
+    """The worst error of the problem's `pose` on each of these frames, over its limit."""
+    pose, matrices, worst = problem.pose, problem.matrices, spread(0.0)
+    place(problem.parents, pose, matrices)
     for node in range(len(pose)):
-        square = 0.0
-        for axis in range(3):
-            square += (matrices[node, 3, axis] - world[frame, node, axis]) ** 2
-        worst = max(worst, problem.weights[node] * square)
+        miss = sub(
+            load_three(matrices[node], POSITION), three_across(problem.world, frames, node, 0)
+        )
+        worst = greater(worst, problem.weights[node] * dot(miss, miss))
     for index in range(len(problem.turning)):  # a twist moves no joint, but it shows
         node = problem.turning[index]
-        own = other = dot = 0.0
+        own = other = both = spread(0.0)
         for column in range(3, 7):
-            a, b = pose[node, column], np.float64(poses[frame, node, column])
-            own, other, dot = own + a * a, other + b * b, dot + a * b
+            a, b = load(pose[node], column), across(problem.poses, frames, node, column)
+            own, other, both = own + a * a, other + b * b, both + a * b
         # The squared distance to the frame's quaternion, or to its negative if that is nearer.
-        square = 2.0 - 2.0 * abs(dot) / math.sqrt(own * other)
-        worst = max(worst, 4.0 * problem.levers[index] ** 2 * square)
-    worst /= (limits.tolerance * problem.tightening[frame]) ** 2
+        square = 2.0 - 2.0 * abs(both) / root(own * other)
+        worst = greater(worst, 4.0 * problem.levers[index] ** 2 * square)
+    tight, (a, b, c, d) = problem.tightening, frames
+    tolerance = limits.tolerance * lanes(tight[a], tight[b], tight[c], tight[d])
+    worst = worst / (tolerance * tolerance)
     for index in range(len(problem.feet)):
-        square = 0.0
+        at, square = load_three(matrices[problem.feet[index]], POSITION), spread(0.0)
+        below = sub(three_across(problem.boxes, frames, index, 0), at)
+        above = sub(at, three_across(problem.boxes, frames, index, 3))
         for axis in range(3):
-            at = matrices[problem.feet[index], 3, axis]
-            square += (
-                max(boxes[frame, index, 0, axis] - at, at - boxes[frame, index, 1, axis], 0.0) ** 2
-            )
-        worst = max(worst, square / limits.slack**2)
-    return math.sqrt(worst)
+            outside = greater(greater(below[axis], above[axis]), 0.0)
+            square = square + outside * outside
+        worst = greater(worst, square / limits.slack**2)
+    return root(worst)

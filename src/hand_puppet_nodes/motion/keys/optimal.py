@@ -91,7 +91,7 @@ def _greedy(problem: Problem, bounds: Limits, allowed: Indices) -> Indices:
             trial = (fits + fails) // 2
             if fails == len(allowed):
                 trial = min(max(first + stride, 2 * fits - first), fails - 1)
-            if fit(problem, bounds, allowed[first], allowed[trial], 1.0)[0] <= 1.0:
+            if fit(problem, bounds, allowed[first], allowed[trial], 1.0) <= 1.0:
                 fits = trial
             else:
                 fails = trial
@@ -125,7 +125,7 @@ def _link(
                 break
             tried[start], error = end, 0.0
             if start != fallback[end]:
-                error = fit(problem, bounds, frames[start], frames[end], 1.0)[0]
+                error = fit(problem, bounds, frames[start], frames[end], 1.0)
             given_up[start] += error > _HOPELESS
             if error <= 1.0:
                 totals[end], links[end] = totals[start] + costs[end], start
