@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+from io import IncrementalNewlineDecoder
 from pathlib import Path
 
 from hand_puppet_nodes.errors import PuppetError
@@ -13,7 +14,7 @@ PICTURES = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "DDS", "PSD", "TGA")
 
 def split_lines(text: str, most: int = MOST_LINES) -> list[str]:
     """Splits text at any system's line ends. Too many lines are refused before they take memory."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     if text.count("\n") > most:
         raise PuppetError(f"has more than the limit of {most:,} lines")
     if max(map(len, lines := text.split("\n"))) > LONGEST_LINE:

@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from msgspec import DecodeError, Meta
+from msgspec.json import Decoder
 
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import read_text
@@ -161,16 +164,18 @@ def _table(rows: list[Line], width: int, notes: list[str]) -> Floats:
             _numbers(rows[-1][1], width)
         except PuppetError:
             notes.append(f"Line {rows.pop()[0]} is cut off, and is left out")
-    if rows and len(rows[0][1].split()) == width:  # a clean table, at several times the speed
-        with suppress(ValueError):
-            values = np.loadtxt((text for _, text in rows), ndmin=2)
-            if (abs(values) < _LARGEST_NUMBER).all():
-                return values
-    values = np.empty((len(rows), width))
-    for row, (number, text) in zip(values, rows, strict=True):
-        with concerning(f"line {number}"):
-            row[:] = _numbers(text, width)
-    if fused := [number for number, text in rows if _FUSED.search(text)]:
+    values = np.full((len(rows), width), np.nan)
+    # Most rows are JSON but for their commas, and msgspec reads that twice as fast as numpy.
+    # It drops the sign of -0, which counts in a character's id, so it is not given the first pose.
+    parse = Decoder(Annotated[list[float], Meta(min_length=width, max_length=width)]).decode
+    for row, (_, text) in zip(values[1:], rows[1:], strict=True):
+        with suppress(DecodeError):
+            row[:] = parse(f"[{','.join(text.split())}]")
+    unread = np.flatnonzero(~(abs(values) < _LARGEST_NUMBER).all(axis=1)).tolist()
+    for frame in unread:
+        with concerning(f"line {rows[frame][0]}"):
+            values[frame] = _numbers(rows[frame][1], width)
+    if fused := [rows[frame][0] for frame in unread if _FUSED.search(rows[frame][1])]:
         notes.append(f"Numbers that run together, first on line {fused[0]}, were split")
     return values
 

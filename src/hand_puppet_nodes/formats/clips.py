@@ -1,5 +1,6 @@
 """Any BVH, glTF or FBX file, opened as a clip: in metres, the right way up, with its roles."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,9 +21,10 @@ from hand_puppet_nodes.formats.gltf_skeleton import skeleton_gltf
 from hand_puppet_nodes.formats.role_map import read_role_map
 from hand_puppet_nodes.formats.units import choose_unit, choose_up, upright
 from hand_puppet_nodes.formats.vrma import mark_joints
+from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.motion.binding import UNBOUND, MotionBinding
-from hand_puppet_nodes.motion.motion import FRAME, SCALE, TRANSLATION
+from hand_puppet_nodes.motion.motion import FRAME, SCALE, TRANSLATION, Motion
 from hand_puppet_nodes.motion.standing import (
     mean_pose,
     opens_with_calibration,
@@ -174,7 +176,7 @@ def _bound(source: object, footage: Footage, role_map: str) -> tuple[Footage, Ro
             scene.declared_roles(),
         )
     given, found, problem = read_role_map(role_map, rest).over(declared), None, ""
-    for pose in (motion.rest, mean_pose(motion)):
+    for pose in _likely_poses(motion):
         skeleton = replace(rest, positions=skeleton_in(motion, pose).positions[joints])
         try:
             binding = scene.bind(skeleton, skin, given)
@@ -199,6 +201,11 @@ def _bound(source: object, footage: Footage, role_map: str) -> tuple[Footage, Ro
     return replace(footage, binding=nodes, roles=roles), roles, ""
 
 
+def _likely_poses(motion: Motion) -> Iterator[Floats]:
+    yield motion.rest
+    yield mean_pose(motion)
+
+
 def _is_on_all_fours(skeleton: Skeleton) -> bool:
     roles, matrix = stand_creature(skeleton, NO_SKIN, {})
     legs, at = build_of(stood := skeleton.placed(matrix), roles).legs, stood.positions
@@ -213,11 +220,11 @@ def _is_on_all_fours(skeleton: Skeleton) -> bool:
 def _baked(footage: Footage, scale: float, rotation: Rotation) -> Footage:
     """Scales and rotates a bare skeleton and its motion, by changing their own numbers."""
     motion, matrix = footage.motion, rotation.as_matrix().round()
-    for values in (motion.rest, motion.poses):
-        for track in np.moveaxis(values, -2, 0):
-            track[..., TRANSLATION] = track[..., TRANSLATION] @ (scale * matrix.T)
-            track[..., 3:6] = track[..., 3:6] @ matrix.T
-            track[..., SCALE] = track[..., SCALE] @ abs(matrix.T)
+    change = np.eye(10)
+    change[TRANSLATION, TRANSLATION], change[3:6, 3:6] = scale * matrix.T, matrix.T
+    change[SCALE, SCALE] = abs(matrix.T)
+    for values in (motion.rest, *np.split(motion.poses, range(64, len(motion.poses), 64))):
+        values[:] = values @ change  # a few frames at a time, which stay in the processor's cache
     return replace(footage, gltf=skeleton_gltf(motion), motion=replace(motion))
 
 

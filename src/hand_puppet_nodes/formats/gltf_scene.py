@@ -15,7 +15,7 @@ from hand_puppet_nodes.formats.gltf_schema import ATTRIBUTES
 from hand_puppet_nodes.formats.names import unique_names
 from hand_puppet_nodes.formats.role_map import RoleMap
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.quaternions import from_axes
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_axes
 from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.rig.armatures import Armature, characters_of, choose
@@ -74,24 +74,26 @@ class NodeTree:
                 f"shows more than {_MOST_VERTICES:,} vertices or {_MOST_PRIMITIVES:,} primitives"
             )
 
+    @np.errstate(all="ignore")  # an overflow is refused at the end
     def _walk(self) -> None:
         children = {child for node in self._nodes for child in node.get("children", [])}
         waiting = [(n, -1, 1) for n in reversed(range(len(self._nodes))) if n not in children]
+        own = local_matrices(self._nodes)
         while waiting:
             node, parent, depth = waiting.pop()
             if node in self.parents:
                 raise ValueError(f"node {node} has no single parent")
             if depth > DEEPEST:
                 raise PuppetError(f"its nodes are nested more than {DEEPEST} deep")
-            local = local_matrix(self._nodes[node])
             self.parents[node] = parent
-            self.matrices[node] = self.matrices[parent] @ local if parent >= 0 else local
-            if not (abs(self.matrices[node]) < 1e9).all():
-                raise ValueError(f"node {node} has an impossible transform")
+            self.matrices[node] = self.matrices[parent] @ own[node] if parent >= 0 else own[node]
             below = self._nodes[node].get("children", [])
             waiting += [(child, node, depth + 1) for child in reversed(below)]
         if len(self.matrices) < len(self._nodes):
             raise ValueError("its nodes form a loop")
+        sound = (abs(np.reshape([*self.matrices.values()], (-1, 16))) < 1e9).all(axis=1)
+        if not sound.all():
+            raise ValueError(f"node {[*self.matrices][sound.argmin()]} has an impossible transform")
 
 
 class Scene(NodeTree):
@@ -271,17 +273,27 @@ def inverse_binds(gltf: Gltf, skin: dict[str, Any]) -> Floats:
     return binds.reshape(-1, 4, 4).transpose(0, 2, 1)
 
 
+def local_matrices(nodes: list[dict[str, Any]]) -> Floats:
+    """(n, 4, 4): each node's transform within its parent."""
+
+    def each(name: str, usual: tuple[float, ...]) -> Floats:
+        values = [usual if "matrix" in node else node.get(name, usual) for node in nodes]
+        return np.array(values, float).reshape(len(nodes), len(usual))
+
+    matrices, rotations = np.tile(np.eye(4), (len(nodes), 1, 1)), each("rotation", IDENTITY)
+    if (np.linalg.norm(rotations, axis=1) < 1e-15).any():
+        raise ValueError("a node has a rotation of length 0")
+    scales = each("scale", (1, 1, 1))[:, None]
+    matrices[:, :3, :3] = Rotation.from_quat(rotations).as_matrix() * scales
+    matrices[:, :3, 3] = each("translation", (0, 0, 0))
+    for matrix, node in zip(matrices, nodes, strict=True):
+        if "matrix" in node:
+            matrix[:] = np.reshape(node["matrix"], (4, 4)).T
+    return matrices
+
+
 def local_matrix(node: dict[str, Any]) -> Floats:
-    if "matrix" in node:
-        return np.array(node["matrix"], float).reshape(4, 4).T
-    matrix = np.eye(4)
-    if "rotation" in node:
-        if np.linalg.norm(node["rotation"]) < 1e-15:
-            raise ValueError("a node has a rotation of length 0")
-        matrix[:3, :3] = Rotation.from_quat(node["rotation"]).as_matrix()
-    matrix[:3, :3] *= np.reshape(node.get("scale", (1, 1, 1)), 3)
-    matrix[:3, 3] = np.reshape(node.get("translation", (0, 0, 0)), 3)
-    return matrix
+    return np.asarray(local_matrices([node])[0])
 
 
 def rotation_of(matrices: Floats) -> Rotation:

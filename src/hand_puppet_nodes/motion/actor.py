@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.geometry.rotations import Rotation, units
+from hand_puppet_nodes.geometry.rotations import Rotation, inverses, products, units
 from hand_puppet_nodes.geometry.signals import norms, slopes, smoothed
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.motion.motion import Motion
@@ -99,8 +99,8 @@ class MocapActor:
         return lowest
 
     def rotation(self, joint: int) -> Rotation:
-        now = Rotation.from_quat(self.motion.world[:, joint, 3:])
-        return now * Rotation.from_quat(self.standing.rotations[joint]).inv()
+        now, standing = self.motion.world[:, joint, 3:], self.standing.rotations[joint]
+        return Rotation(products(now, inverses(standing)))
 
     def joint(self, part: str) -> int | None:
         """The joint of a part, if it has one. A foot's end site stands in for its toes."""
@@ -133,8 +133,14 @@ class MocapActor:
         """On each frame, how far a part is above the height at which it rests on the floor."""
         if part.endswith("Foot"):
             rise = -self.ball(part.removesuffix("Foot"))[2]
-            return self.at(part)[:, 2] - _RESTING["leftToes"] * self.leg - max(rise, 0.0)
-        return (self.pelvis if part == "hips" else self.at(part))[:, 2] - _RESTING[part] * self.leg
+            return self._height(part) - _RESTING["leftToes"] * self.leg - max(rise, 0.0)
+        heights = self.pelvis[:, 2] if part == "hips" else self._height(part)
+        return heights - _RESTING[part] * self.leg
+
+    def _height(self, part: str) -> Floats:
+        if (joint := self.joint(part)) is None:
+            return self.at(part)[:, 2]
+        return self.motion.world[:, joint, 2] + self.carried[:, 2]
 
     def sole(self, side: str) -> Floats:
         """The clearance of a foot's heel or its toes, whichever is lower."""
