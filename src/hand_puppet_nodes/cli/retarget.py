@@ -41,7 +41,7 @@ def retarget(
     from hand_puppet_nodes.formats.clip_settings import UNITS, Naming
     from hand_puppet_nodes.formats.contact_file import read_contacts, write_contacts
     from hand_puppet_nodes.formats.exports import export, on_frames
-    from hand_puppet_nodes.pipeline.applying import apply_clip
+    from hand_puppet_nodes.pipeline.applying import begin_applying
     from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name, timing
 
     inputs = character, roles, clip_roles  # contacts may be saved back to their own file
@@ -53,8 +53,10 @@ def retarget(
         opened = open_clip(one, reading, start, end)
         spans = read_contacts(contacts, parts_by_name(opened)) if contacts else {}
         with concerning(one):
-            applied = apply_clip(opened, loaded, spans, root)
+            finish = begin_applying(opened, loaded, spans, root)
             del opened  # which is as large as the result
+            applied = finish()
+            del finish
             footage = applied.footage.named(Naming(name, only))
             motion = export(footage, written, fps or 0.0, UNITS[bvh_units], travel=travel)
             framed = applied.on(on_frames(footage.motion, written.suffix.lower(), fps or 0.0))

@@ -78,11 +78,10 @@ class Footage:
         motion = replace(self.motion, times=times - times[0], poses=poses)
         return replace(self, motion=motion, tracks=tracks)
 
-    def made_from(self, source: "Footage") -> "Footage":
+    def made_from(self, origin: Origin | None, tracks: tuple[GltfTrack, ...]) -> "Footage":
         """Marks a clip that was retargeted to its own model as an edit of its animation."""
-        if not (source.origin and has_clip(self.gltf, source.origin)):
-            return self
-        return replace(self, tracks=source.tracks, origin=source.origin)
+        is_own = origin and has_clip(self.gltf, origin)
+        return replace(self, tracks=tracks, origin=origin) if is_own else self
 
     def named(self, naming: Naming) -> "Footage":
         """The footage under a free name, without the model's own animations that it replaces."""

@@ -1,12 +1,14 @@
 """A clip on a character, or on its own skeleton, with its contacts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.face.bones import bones_of
-from hand_puppet_nodes.face.curves import frames_of
+from hand_puppet_nodes.face.curves import Columns, frames_of
 from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.footage import Footage
@@ -26,6 +28,7 @@ from hand_puppet_nodes.motion.contacts import (
 )
 from hand_puppet_nodes.motion.loops import closed, loop_step, surrounded
 from hand_puppet_nodes.motion.motion import Motion
+from hand_puppet_nodes.motion.retargeting.figure import Figure
 from hand_puppet_nodes.motion.retargeting.grounding import retarget
 from hand_puppet_nodes.motion.root import lacks_position, recovered, walk_steps
 from hand_puppet_nodes.motion.standing import standing_pose
@@ -49,8 +52,14 @@ class Applied:
 
     def actor(self, motion: Motion) -> MocapActor:
         """The humanoid in this clip's motion, or in another motion of the same nodes."""
-        footage = self.footage
-        plain = footage.plain if motion is footage.motion else footage.binding.plain(motion)
+        is_own = motion is self.footage.motion
+        return self._own_actor if is_own else self._actor_in(self.footage.binding.plain(motion))
+
+    @cached_property
+    def _own_actor(self) -> MocapActor:
+        return self._actor_in(self.footage.plain)
+
+    def _actor_in(self, plain: Motion) -> MocapActor:
         return replace(MocapActor.of(plain, self.roles, self.standing), tread=self.tread)
 
     def slide(self, motion: Motion) -> float:
@@ -77,6 +86,16 @@ def apply_clip(
 
     `spans` override the contacts. `root` is `clip`, `contacts`, or `auto`.
     """
+    return begin_applying(opened, character, spans, root)()
+
+
+def begin_applying(
+    opened: Opened, character: LoadedCharacter | None, spans: Spans, root: str
+) -> Callable[[], Applied]:
+    """Does all of `apply_clip` that needs the clip's frames, and returns a function for the rest.
+
+    A caller that lets go of `opened` in between never holds the clip and its result together.
+    """
     footage, roles = opened.footage, opened.roles
     require_retargetable(opened, character)
     own = footage.after_first_frame() if opened.calibrated else footage
@@ -84,7 +103,7 @@ def apply_clip(
     if not roles:
         if spans and not character:
             raise PuppetError(opened.problem)
-        return Applied(own, report, motion.rest)
+        return partial(Applied, own, report, motion.rest)
     standing = standing_pose(footage.plain, roles, opened.calibrated)
     # A loop is worked on between its neighbours, so that its two ends come out alike.
     whole, frames, inner = motion, np.arange(len(motion.times)), slice(None)
@@ -98,24 +117,31 @@ def apply_clip(
         report |= {"root": "from the contacts", "walk_steps": round(steps)}
     contacts = overridden(_on(detect(actor), inner), spans, motion.times)
     if character is None:
-        return Applied(own, report, standing, roles, contacts)
-    joints = retarget(actor, _on(contacts, frames), character.rig, character.skin).joints[inner]
-    clip = RigClip(motion.times, joints, face_of(own, motion.times))
-    for pose, values in (
-        zip(joints, frames_of(clip.face, len(joints)), strict=True) if clip.face else ()
-    ):
-        bones_of(character.rig).show(pose, values)
-    slide = foot_slide(actor, _on(contacts, frames))
-    del actor, whole  # whose world poses take as much memory as the clip
-    footage = footage_of(character, clip, own.name)
-    report["character"], roles = character.rig.name, roles_in(character, footage)
-    if step:
-        travels = bool(step.offset) or "root" in report
-        footage = footage.with_plain(closed(footage.plain, roles["hips"], step.yaw, travels))
-    footage = footage.made_from(own)
-    report["notes"] = opened.notes + character.notes
-    rest, tread = footage.plain.rest, character.rig.ball("left")
-    return Applied(footage, report, rest, roles, contacts, _millimetres(slide), tread)
+        return partial(Applied, own, report, standing, roles, contacts)
+    # In a list, so that `finish` can let go of it as soon as it has the poses.
+    figures = [retarget(actor, _on(contacts, frames), character.rig, character.skin)]
+    slide = _millimetres(foot_slide(actor, _on(contacts, frames)))
+    report |= {"character": character.rig.name, "notes": opened.notes + character.notes}
+    times, face = motion.times, face_of(own, motion.times)
+    name, origin, tracks = own.name, own.origin, own.tracks
+
+    def finish() -> Applied:
+        footage = footage_of(character, _with_face(figures.pop(), inner, times, face), name)
+        roles = roles_in(character, footage)
+        if step:
+            travels = bool(step.offset) or "root" in report
+            footage = footage.with_plain(closed(footage.plain, roles["hips"], step.yaw, travels))
+        footage, tread = footage.made_from(origin, tracks), character.rig.ball("left")
+        return Applied(footage, report, footage.plain.rest, roles, contacts, slide, tread)
+
+    return finish
+
+
+def _with_face(figure: Figure, frames: slice, times: Floats, face: Columns) -> RigClip:
+    joints = figure.poses()[frames]
+    for pose, values in zip(joints, frames_of(face, len(joints)), strict=True) if face else ():
+        bones_of(figure.rig).show(pose, values)
+    return RigClip(times, joints, face)
 
 
 def as_rig_clip(character: LoadedCharacter, applied: Applied) -> RigClip:

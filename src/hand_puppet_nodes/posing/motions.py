@@ -142,7 +142,7 @@ def _matched(old: Rig, body: Body, times: Floats, local_poses: Floats) -> Floats
     figure = Figure(new, body.skin, len(times))
     match(actor, figure)
     figure.move_pelvis_to(new.leg_length / old.leg_length * actor.pelvis)
-    return local_poses_of(new, figure.clip(times).joints).astype(float)
+    return local_poses_of(new, figure.poses()).astype(float)
 
 
 def offsets_refitted(timeline: Timeline, new: Rig) -> Timeline:

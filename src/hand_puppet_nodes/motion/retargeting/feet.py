@@ -3,7 +3,7 @@
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import Rotation, arcs, blend, units
+from hand_puppet_nodes.geometry.rotations import Rotation, arcs, units
 from hand_puppet_nodes.geometry.signals import bridged, envelope, runs
 from hand_puppet_nodes.motion.actor import MocapActor
 from hand_puppet_nodes.motion.contacts import Contacts
@@ -19,8 +19,9 @@ _GRAZE = 0.005  # leg lengths into the floor that are left to the leg
 def settle_foot(actor: MocapActor, figure: Figure, contacts: Contacts, side: str) -> None:
     foot = _Foot(actor, figure, contacts, side)
     rotation = foot.calibrated()
-    rotation = blend(rotation, _levelled(rotation), foot.damping(rotation)[:, None])
-    foot.put(foot.held(rotation))
+    tilt = (rotation.inv() * _levelled(rotation)).as_rotvec()  # that would level it
+    given_up = tilt * foot.damping(rotation, tilt)[:, None]
+    foot.put(foot.held(rotation * Rotation.from_rotvec(given_up)))
 
 
 class _Foot:
@@ -44,7 +45,7 @@ class _Foot:
         bias = np.median(tilts.as_rotvec()[steady], axis=0) if steady.any() else np.zeros(3)
         return self._captured * Rotation.from_rotvec(bias)
 
-    def damping(self, rotation: Rotation) -> Floats:
+    def damping(self, rotation: Rotation, tilt: Floats) -> Floats:
         """The fraction of its tilt that a long foot must give up, to clear the floor."""
         figure, leg = self._figure, self._figure.rig.leg_length
         rise, frames = self._actor.clearance(self._side + "Foot"), np.arange(len(self._flat))
@@ -56,7 +57,7 @@ class _Foot:
         room = figure.rest[self._ankle, 2] + (np.maximum(rise, 0) / self._actor.leg + _GRAZE) * leg
         joints, excesses = figure.rig.skeleton.subtree(self._ankle), []
         for fraction in _DAMPINGS:
-            self.put(blend(rotation, _levelled(rotation), fraction))
+            self.put(rotation * Rotation.from_rotvec(tilt * fraction))
             excesses.append(figure.at(self._ankle)[:, 2] - figure.lowest(joints) - room)
         over = np.minimum.accumulate(excesses)
         needed = np.clip(over[:-1] / np.maximum(over[:-1] - over[1:], 1e-3 * leg), 0, 1).sum(axis=0)

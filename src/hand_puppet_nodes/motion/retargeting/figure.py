@@ -2,10 +2,18 @@
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.quaternions import IDENTITY
+from hand_puppet_nodes.geometry.compiled import (
+    Floats,
+    Indices,
+    allocates_nothing,
+    fast_math,
+    kernel,
+)
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, inverse, multiply, put_quat
 from hand_puppet_nodes.geometry.rotations import Rotation
-from hand_puppet_nodes.motion.clip import RigClip
+from hand_puppet_nodes.geometry.vectors import vec
+from hand_puppet_nodes.ik.kernels import as_pose, place_joints
+from hand_puppet_nodes.motion.retargeting.factors import Factors, Tables, in_chunks, rotation_in
 from hand_puppet_nodes.motion.retargeting.lowest import Outline
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skin import Skin
@@ -30,7 +38,7 @@ class Figure:
         moving, bend = self._factors(joint)
         return moving if bend is None else moving * bend
 
-    def _factors(self, joint: int) -> tuple[Rotation, Rotation | None]:
+    def _factors(self, joint: int) -> Factors:
         """The rotation of the nearest joint above that moves, and any fixed bend from that."""
         bend = None
         for one in self.rig.skeleton.lineage(joint)[::-1]:
@@ -56,15 +64,35 @@ class Figure:
         """The height of the lowest point of these joints' skin, or `ceiling` if that is lower."""
         return self._outline.lowest(joints, self.hips[:, 2], self._factors, ceiling)
 
-    def clip(self, times: Floats) -> RigClip:
-        skeleton, joints = self.rig.skeleton, np.empty((len(times), len(self.rest), 7), np.float32)
-        rests = Rotation.from_quat(np.vstack([skeleton.rotations, IDENTITY]))
-        for joint, parent in enumerate(skeleton.parents.tolist()):
-            own, above = self._factors(joint)[0], self._factors(parent)[0]
-            if own is above:
-                local = self.bends.get(joint, Rotation.identity())
-            else:
-                local = self.rotation(parent).inv() * self.rotation(joint)
-            joints[:, joint, :3] = self.at(joint) if joint in self.joints else self.rest[joint]
-            joints[:, joint, 3:] = (rests[parent].inv() * local * rests[joint]).as_quat()
-        return RigClip(times, joints)
+    def poses(self) -> Floats:
+        """(frames, n, 7) float32, as a `RigClip` has them."""
+        skeleton, count = self.rig.skeleton, len(self.rest)
+        rest = np.ascontiguousarray(np.hstack([self.rest, skeleton.rotations]))
+        body = skeleton.parents.astype(np.int64), rest, self._hips
+        scratch = np.empty((count, 4)), np.empty((count, 7))
+        poses = np.empty((len(self.hips), count, 7), np.float32)
+        for some, rotations in in_chunks(map(self._factors, range(count))):
+            _pose(*body, rotations, self.hips[some], *scratch, poses[some])
+        return poses
+
+
+@kernel
+@allocates_nothing
+@fast_math
+def _pose(
+    parents: Indices,
+    rest: Floats,
+    hips: int,
+    rotations: Tables,
+    path: Floats,
+    own: Floats,
+    world: Floats,
+    poses: Floats,
+) -> None:
+    for frame in range(len(poses)):
+        for joint in range(len(parents)):
+            parent = parents[joint]
+            above = rotation_in(rotations, parent, frame) if parent >= 0 else IDENTITY
+            put_quat(own[joint], multiply(inverse(above), rotation_in(rotations, joint, frame)))
+        place_joints(parents, rest, own, hips, vec(path[frame]), world)
+        as_pose(parents, rest, own, world, poses[frame])

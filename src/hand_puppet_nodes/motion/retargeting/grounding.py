@@ -8,7 +8,6 @@ from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.rotations import units
 from hand_puppet_nodes.geometry.signals import bridged, envelope, smoothed
 from hand_puppet_nodes.motion.actor import MocapActor
-from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.motion.contacts import Contacts, supports
 from hand_puppet_nodes.motion.retargeting.clearance import clear_arms
 from hand_puppet_nodes.motion.retargeting.feet import rolling, settle_foot
@@ -30,14 +29,14 @@ _ROUNDS = 3  # of lifting and reaching, each of which disturbs the other a littl
 _MARGIN = 2e-5  # metres above the floor, which rounding must not cross
 
 
-def retarget(actor: MocapActor, contacts: Contacts, rig: Rig, skin: Skin) -> RigClip:
+def retarget(actor: MocapActor, contacts: Contacts, rig: Rig, skin: Skin) -> Figure:
     figure = Figure(rig, skin, len(actor.motion.times))
     match(actor, figure)
     clear_arms(actor, figure, skin)
     for side in SIDES:
         settle_foot(actor, figure, contacts, side)
     _Grounding(actor, figure, contacts).settle()
-    return figure.clip(actor.motion.times)
+    return figure
 
 
 class _Grounding:

@@ -10,23 +10,34 @@ from hand_puppet_nodes.geometry.compiled import (
     Indices,
     allocates_nothing,
     fast_math,
+    inlines_calls,
     kernel,
 )
-from hand_puppet_nodes.geometry.quaternions import IDENTITY, multiply, quat
-from hand_puppet_nodes.geometry.rotations import Rotation
-from hand_puppet_nodes.geometry.vectors import dot, put, vec
+from hand_puppet_nodes.geometry.lanes import (
+    LANES,
+    greatest,
+    lanes,
+    lesser,
+    load,
+    load_three,
+    numbers,
+    rows_from,
+    spread,
+    store,
+    store_three,
+)
+from hand_puppet_nodes.geometry.vectors import dot, vec
+from hand_puppet_nodes.motion.retargeting.factors import Factors, Tables, in_chunks, rotations_in
 from hand_puppet_nodes.rig.outline import outline
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skin import Skin
-
-_AT_ONCE = 2048  # frames, to spare memory
 
 
 class _Influence(NamedTuple):
     """What one joint adds to the heights of a part's points."""
 
     joint: int
-    points: Floats  # (4, count): homogeneous offsets from the joint, times their skin weights
+    points: Floats  # (count, 4): homogeneous offsets from the joint, times their skin weights
     radius: float  # of a ball about the joint that holds them
 
 
@@ -46,13 +57,13 @@ class Outline:
         self,
         joints: Iterable[int],
         hips: Floats,
-        rotation_of: Callable[[int], tuple[Rotation, Rotation | None]],
+        rotation_of: Callable[[int], Factors],
         ceiling: Floats | float,
     ) -> Floats:
         """The least height in these joints' parts, or the `ceiling` where that is lower.
 
         `hips` is the height of the hips on each frame. `rotation_of` gives a joint's rotation away
-        from rest as a product of one on each frame and, perhaps, a fixed one.
+        from rest.
         """
         rest, lowest = self._skeleton.positions, np.full(len(hips), ceiling)
         # From the feet up, so that most parts are soon known to be too high to matter.
@@ -71,18 +82,12 @@ class Outline:
             np.cumsum([0, *map(len, parts)]),
             np.array([needed.index(one.joint) for one in influences]),
             np.array([one.radius for one in influences]),
-            np.cumsum([0, *(one.points.shape[1] for one in influences)]),
-            points := np.ascontiguousarray(np.hstack([one.points for one in influences])),
+            np.cumsum([0, *(len(one.points) for one in influences)]),
+            points := np.vstack([one.points for one in influences]),
         )
-        moving, bends = zip(*map(rotation_of, needed), strict=True)
-        rotations = [*dict.fromkeys(moving)]
-        fixed = np.array([IDENTITY if one is None else one.as_quat() for one in bends])
-        factors = np.array([*map(rotations.index, moving)]), fixed
-        scratch = np.empty((len(needed), 4)), np.empty(points.shape[1])
-        for first in range(0, len(hips), _AT_ONCE):
-            some = slice(first, first + _AT_ONCE)
-            quaternions = np.array([one[some].as_quat() for one in rotations])
-            _lower(*tables, *factors, *scratch, quaternions, np.array(hips[some]), lowest[some])
+        scratch = np.empty((len(needed), 4, LANES)), np.empty((len(points), LANES))
+        for some, rotations in in_chunks(map(rotation_of, needed)):
+            _lower(*tables, *scratch, rotations, np.array(hips[some]), lowest[some])
         return lowest
 
     def _influences(self, points: Floats, carriers: Indices, weights: Floats) -> list[_Influence]:
@@ -91,13 +96,14 @@ class Outline:
             offsets = points - self._skeleton.positions[joint]
             own = (weights * (carriers == joint)).sum(axis=1)
             radius = float(np.linalg.norm(offsets[own > 0], axis=1).max())
-            found.append(_Influence(joint, np.insert(offsets, 3, 1, axis=1).T * own, radius))
+            found.append(_Influence(joint, np.insert(offsets, 3, 1, axis=1) * own[:, None], radius))
         return found
 
 
 @kernel
 @allocates_nothing
 @fast_math
+@inlines_calls
 def _lower(
     parents: Indices,
     bones: Floats,
@@ -106,39 +112,38 @@ def _lower(
     radii: Floats,
     point_starts: Indices,
     points: Floats,
-    sources: Indices,
-    bends: Floats,
     rows: Floats,
     heights: Floats,
-    quaternions: Floats,
+    rotations: Tables,
     hips: Floats,
     lowest: Floats,
 ) -> None:
     """Lowers `lowest`. `rows` is room for the row of each joint's matrix that gives heights."""
-    for frame in range(len(hips)):
+    for frame in range(0, len(hips), LANES):
+        frames = a, b, c, d = rows_from(frame, 1, len(hips) - 1)
         for joint in range(len(parents)):
-            x, y, z, w = multiply(quat(quaternions[sources[joint], frame]), quat(bends[joint]))
-            put(rows[joint], (2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)))
-            above = rows[parents[joint]]
-            rows[joint, 3] = above[3] + dot(vec(above), vec(bones[joint])) if joint else hips[frame]
-        least = lowest[frame]
+            x, y, z, w = rotations_in(rotations, joint, frames)
+            row, above = rows[joint], rows[parents[joint]]
+            store_three(row, 0, (2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)))
+            if joint:
+                store(row, 3, load(above, 3) + dot(load_three(above, 0), vec(bones[joint])))
+            else:
+                store(row, 3, lanes(hips[a], hips[b], hips[c], hips[d]))
+        least = lanes(lowest[a], lowest[b], lowest[c], lowest[d])
         for part in range(len(part_starts) - 1):
-            first, last, bound = part_starts[part], part_starts[part + 1], np.inf
+            first, last, bound = part_starts[part], part_starts[part + 1], spread(np.inf)
             for one in range(first, last):
-                bound = min(bound, rows[joints[one], 3] - radii[one])
-            if bound >= least:
+                bound = lesser(bound, load(rows[joints[one]], 3) - radii[one])
+            if greatest(least - bound) <= 0.0:
                 continue
-            count = point_starts[first + 1] - point_starts[first]
-            for point in range(count):
-                heights[point] = 0.0
             for one in range(first, last):
-                (a, b, c, d), start = quat(rows[joints[one]]), point_starts[one]
-                xs, ys = points[0, start:], points[1, start:]
-                zs, weights = points[2, start:], points[3, start:]
-                for point in range(count):
-                    heights[point] += (
-                        a * xs[point] + b * ys[point] + c * zs[point] + d * weights[point]
-                    )
-            for point in range(count):
-                least = min(least, heights[point])
-        lowest[frame] = least
+                up, height = load_three(rows[joints[one]], 0), load(rows[joints[one]], 3)
+                own = points[point_starts[one] : point_starts[one + 1]]
+                for point in range(len(own)):
+                    total = dot(up, vec(own[point])) + height * own[point, 3]
+                    total = total if one == first else total + load(heights, point)
+                    if one < last - 1:
+                        store(heights, point, total)
+                    else:
+                        least = lesser(least, total)
+        lowest[a], lowest[b], lowest[c], lowest[d] = numbers(least)

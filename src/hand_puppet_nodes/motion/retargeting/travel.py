@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
+from scipy.linalg import solveh_banded
 from scipy.sparse.linalg import splu
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
@@ -47,13 +48,15 @@ def travel(holds: list[GroundContact], frames: int, rate: float) -> tuple[Floats
     errors = np.vstack([hold.errors[hold.flags] for hold in holds])
 
     normal = moments.T @ weights @ moments + smoothness + _LEVEL * each
-    rise = splu(normal.tocsc()).solve(moments.T @ weights @ errors[:, 2])
+    bands = [np.pad(normal.diagonal(above), (above, 0)) for above in (2, 1, 0)]
+    rise = solveh_banded(bands, moments.T @ weights @ errors[:, 2])
     both: Any = sparse.hstack([moments, -spots])
     prior = sparse.block_diag(
         [smoothness + _MEMORY * each, sparse.csr_matrix((spots.shape[1],) * 2)]
     )
     # In this order the factors stay sparse, however long a contact is.
-    factors = splu((both.T @ weights @ both + prior).tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0)
+    normal = (both.T @ weights @ both + prior).tocsc()
+    factors = splu(normal, "MMD_AT_PLUS_A", diag_pivot_thresh=0, relax=1, panel_size=1)
     along = factors.solve(both.T @ weights @ errors[:, :2])
     left_over = errors - np.column_stack([both @ along, moments @ rise])
     ends = np.cumsum([hold.flags.sum() for hold in holds])[:-1]
