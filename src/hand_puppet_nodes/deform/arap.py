@@ -6,6 +6,7 @@ from scipy.sparse.linalg import splu
 
 from hand_puppet_nodes.deform import kernels
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
+from hand_puppet_nodes.geometry.lanes import LANES
 from hand_puppet_nodes.geometry.rotations import Rotation
 
 _MEMORY = 6  # iterations that Anderson's acceleration combines
@@ -28,6 +29,7 @@ class Arap:
         options = {"SymmetricMode": True}
         factors = splu(laplacian[movers][:, movers].tocsc(), "MMD_AT_PLUS_A", 0.0, options=options)
         lower = sparse.tril(factors.L, -1, "csc")
+        lower.sort_indices()
         self._factors = (
             lower.indptr.astype(np.uint32),
             lower.indices.astype(np.uint32),
@@ -47,30 +49,30 @@ class Arap:
         self._laplacian = laplacian[self.order][:, self.order]
         self._coupling = self._laplacian[: self._free, self._free :]
         self._origin = rest.mean(axis=0)  # far from the world's, sums would lose their precision
-        self._points, self.rotations = (
-            rest[self.order] - self._origin,
-            kernels.identities(len(self.order)),
-        )
-        self._cells, self._forces = np.empty((len(self.order), 3, 3)), np.empty_like(self._points)
+        self._points, self._forces = np.zeros((2, len(self.order), LANES))
+        self._points[:, :3] = rest[self.order] - self._origin
+        self._cells = np.zeros((3 * len(self.order), LANES))
+        self.rotations = kernels.identities(len(self.order))
         self._rest_energy = float(np.vdot(self._points, self._laplacian @ self._points))
         self.hold(rest)
 
     @property
     def points(self) -> Floats:
         """The positions of the points that take part, in `order`."""
-        return np.asarray(self._points + self._origin)
+        return np.asarray(self._points[:, :3] + self._origin)
 
     def hold(self, places: Floats) -> None:
         """Moves the held points.
 
         `places` has a row for every point, and the free ones are ignored.
         """
-        self._points[self._free :] = places[self._held] - self._origin
+        self._points[self._free :, :3] = places[self._held] - self._origin
         self._burden = self._coupling @ self._points[self._free :]
 
     def guess(self, rotation: Rotation) -> None:
         """Starts from the rest pose's Laplacian coordinates, all under one rotation."""
-        self.rotations[:], self._cells[:] = rotation.as_quat(), rotation.as_matrix().T
+        self.rotations[:] = rotation.as_quat()
+        self._cells.reshape(-1, 3, LANES)[..., :3] = rotation.as_matrix().T
         self._place()
 
     def iterate(self) -> None:

@@ -1,4 +1,7 @@
-"""One iteration of as-rigid-as-possible deformation, with cells of spokes and rims."""
+"""One iteration of as-rigid-as-possible deformation, with cells of spokes and rims.
+
+A point or a force is a row of lanes: x, y, z and 0. So is each column of a cell's matrix.
+"""
 
 import math
 
@@ -9,22 +12,13 @@ from hand_puppet_nodes.geometry.compiled import (
     Floats,
     allocates_nothing,
     fast_math,
+    inlines_calls,
     kernel,
     portable,
 )
+from hand_puppet_nodes.geometry.lanes import Lanes, load, load_three, spread, store
 from hand_puppet_nodes.geometry.quaternions import Quat, multiply, put_quat, quat
-from hand_puppet_nodes.geometry.vectors import (
-    ZERO,
-    Vec,
-    add,
-    cross,
-    dot,
-    moved,
-    put,
-    scale,
-    sub,
-    vec,
-)
+from hand_puppet_nodes.geometry.vectors import Vec, add, cross, dot, put, scale, sub, vec
 
 Places = NDArray[np.uint32]  # unsigned, which spares a test for negative indices
 Matrix = tuple[Vec, Vec, Vec]  # its columns
@@ -35,6 +29,7 @@ _CLOSE_ENOUGH = 1e-3  # the square of a step in radians, after which the next wo
 @kernel
 @allocates_nothing
 @fast_math
+@inlines_calls
 def fit_cells(
     triangles: Places, pulls: Floats, points: Floats, rotations: Floats, cells: Floats
 ) -> float:
@@ -42,26 +37,25 @@ def fit_cells(
 
     `pulls` (triangles, 2, 3) are the Laplacian of each triangle at rest, at its last two corners.
     """
-    cells[:] = 0.0
+    for row in range(len(cells)):
+        store(cells, row, 0.0)
     for index in range(len(triangles)):
         a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
-        first, second = sub(vec(points[b]), vec(points[a])), sub(vec(points[c]), vec(points[a]))
-        one, other = vec(pulls[index, 0]), vec(pulls[index, 1])
-        x = moved(scale(first, one[0]), second, other[0])
-        y = moved(scale(first, one[1]), second, other[1])
-        z = moved(scale(first, one[2]), second, other[2])
-        for corner in (a, b, c):
-            _add_to(cells[corner, 0], x)
-            _add_to(cells[corner, 1], y)
-            _add_to(cells[corner, 2], z)
+        first, second = load(points, b) - load(points, a), load(points, c) - load(points, a)
+        for column in range(3):
+            wanted = first * pulls[index, 0, column] + second * pulls[index, 1, column]
+            _add_to(cells, 3 * a + column, wanted)
+            _add_to(cells, 3 * b + column, wanted)
+            _add_to(cells, 3 * c + column, wanted)
     agreement = 0.0
     for index in range(len(points)):
-        wanted = (vec(cells[index, 0]), vec(cells[index, 1]), vec(cells[index, 2]))
+        x, y, z = cells[3 * index], cells[3 * index + 1], cells[3 * index + 2]
+        wanted = vec(x), vec(y), vec(z)
         rotation = _nearest_rotation(wanted, quat(rotations[index]))
         put_quat(rotations[index], rotation)
         columns = _matrix(rotation)
         for column in range(3):
-            put(cells[index, column], columns[column])
+            put(cells[3 * index + column], columns[column])
             agreement += dot(columns[column], wanted[column])
     return agreement
 
@@ -69,39 +63,41 @@ def fit_cells(
 @kernel
 @allocates_nothing
 @fast_math
+@inlines_calls
 def gather_pulls(triangles: Places, pulls: Floats, cells: Floats, forces: Floats) -> None:
     """Fills `forces` with the Laplacian that each point would have if every cell were rigid."""
-    forces[:] = 0.0
+    for row in range(len(forces)):
+        store(forces, row, 0.0)
     for index in range(len(triangles)):
         a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
-        first = second = ZERO
-        for column in range(3):
-            total = add(add(vec(cells[a, column]), vec(cells[b, column])), vec(cells[c, column]))
-            first = moved(first, total, pulls[index, 0, column] / 3)
-            second = moved(second, total, pulls[index, 1, column] / 3)
-        _add_to(forces[a], scale(add(first, second), -1.0))
-        _add_to(forces[b], first)
-        _add_to(forces[c], second)
+        total = add(
+            add(load_three(cells, 3 * a), load_three(cells, 3 * b)), load_three(cells, 3 * c)
+        )
+        first, second = dot(total, vec(pulls[index, 0])) / 3, dot(total, vec(pulls[index, 1])) / 3
+        _add_to(forces, a, -(first + second))
+        _add_to(forces, b, first)
+        _add_to(forces, c, second)
 
 
 @kernel
 @allocates_nothing
 @fast_math
 def substitute(starts: Places, rows: Places, lower: Floats, diagonal: Floats, x: Floats) -> None:
-    """Solves L D Lᵀ for three columns at once, in place. L is by columns, below its diagonal."""
+    """Solves L D Lᵀ for every lane at once, in place. L is by columns, below its diagonal."""
     for column in range(len(diagonal)):
-        a, b, c = x[column, 0], x[column, 1], x[column, 2]
+        known = load(x, column)
         for entry in range(starts[column], starts[column + 1]):
-            row, value = rows[entry], lower[entry]
-            x[row, 0] -= value * a
-            x[row, 1] -= value * b
-            x[row, 2] -= value * c
+            _add_to(x, rows[entry], -lower[entry] * known)
     for column in range(len(diagonal) - 1, -1, -1):
-        a, b, c = scale(vec(x[column]), 1 / diagonal[column])
-        for entry in range(starts[column], starts[column + 1]):
-            row, value = rows[entry], lower[entry]
-            a, b, c = a - value * x[row, 0], b - value * x[row, 1], c - value * x[row, 2]
-        put(x[column], (a, b, c))
+        start, stop = np.int64(starts[column]), np.int64(starts[column + 1])
+        # Two sums, so that each product need not wait for the last. The newest rows come last.
+        one, other = load(x, column) / diagonal[column], spread(0.0)
+        for entry in range(stop - 1, start, -2):
+            one = one - lower[entry] * load(x, rows[entry])
+            other = other - lower[entry - 1] * load(x, rows[entry - 1])
+        if (stop - start) % 2:
+            one = one - lower[start] * load(x, rows[start])
+        store(x, column, one + other)
 
 
 @kernel
@@ -112,12 +108,12 @@ def add_normals(triangles: Places, points: Floats, normals: Floats) -> None:
         a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
         normal = cross(sub(vec(points[b]), vec(points[a])), sub(vec(points[c]), vec(points[a])))
         for corner in (a, b, c):
-            _add_to(normals[corner], normal)
+            put(normals[corner], add(vec(normals[corner]), normal))
 
 
 @portable
-def _add_to(row: Floats, vector: Vec) -> None:
-    put(row, add(vec(row), vector))
+def _add_to(rows: Floats, row: int, values: Lanes) -> None:
+    store(rows, row, load(rows, row) + values)
 
 
 @portable
