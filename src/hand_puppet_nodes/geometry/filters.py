@@ -13,7 +13,7 @@ class MovingAverage:
         self._window: deque[Floats] = deque(maxlen=count)
 
     def step(self, values: Floats, dt: float) -> Floats:
-        self._window.append(values)
+        self._window.append(values.copy())
         window = np.array(self._window)
         counts = np.maximum(np.isfinite(window).sum(axis=0), 1)
         return np.where(np.isnan(values), np.nan, np.nansum(window, axis=0) / counts)

@@ -126,9 +126,16 @@ def from_axes(x_axis: Vec, z_hint: Vec) -> Quat:
 def from_euler(angles: Vec) -> Quat:
     """Roll about x, then pitch about y, then yaw about z, all fixed axes."""
     roll, pitch, yaw = angles[0] / 2, angles[1] / 2, angles[2] / 2
-    about_x = (math.sin(roll), 0.0, 0.0, math.cos(roll))
-    about_y = (0.0, math.sin(pitch), 0.0, math.cos(pitch))
-    return multiply((0.0, 0.0, math.sin(yaw), math.cos(yaw)), multiply(about_y, about_x))
+    sine, cosine = math.sin(pitch), math.cos(pitch)
+    x, w = math.sin(roll), math.cos(roll)
+    x, y, z, w = cosine * x, sine * w, -sine * x, cosine * w
+    sine, cosine = math.sin(yaw), math.cos(yaw)
+    return (
+        cosine * x - sine * y,
+        cosine * y + sine * x,
+        cosine * z + sine * w,
+        cosine * w - sine * z,
+    )
 
 
 def to_euler(q: Quat) -> Vec:

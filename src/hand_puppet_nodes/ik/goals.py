@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain
+from struct import Struct
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -19,6 +19,8 @@ SIDE, HAND_JOINT = 10, 11
 BONES = 12  # if 1 or more, the goal is a relative change shared by that many bones (pulls.py)
 WIDTH = 13
 
+_ROW = Struct(f"{WIDTH}f")
+
 
 class Goal(NamedTuple):
     """A joint's world pose, and the joint of the performer's hand that asks for it, if any."""
@@ -30,11 +32,12 @@ class Goal(NamedTuple):
     hand_joint: int = 0
     bones: int = 0
 
-    def row(self) -> tuple[float, ...]:
+    def row(self) -> bytes:
+        """Its row of a table, as float32."""
         joint, position, rotation, side, hand_joint, bones = self
-        weights = (0.0 if position is None else 1.0, 0.0 if rotation is None else 1.0)
-        pose = (*(position or ZERO), *(rotation or IDENTITY))
-        return (joint, *pose, *weights, side, hand_joint, bones)
+        (x, y, z), (a, b, c, w) = position or ZERO, rotation or IDENTITY
+        placed, turned = position is not None, rotation is not None
+        return _ROW.pack(joint, x, y, z, a, b, c, w, placed, turned, side, hand_joint, bones)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +50,8 @@ class Goals:
 
     @classmethod
     def of(cls, stamp: int, rig: int, goals: Iterable[Goal]) -> Self:
-        numbers = np.fromiter(chain.from_iterable(map(Goal.row, goals)), np.float32)
-        return cls(stamp, rig, numbers.reshape(-1, WIDTH))
+        rows = bytearray().join(map(Goal.row, goals))
+        return cls(stamp, rig, np.ndarray((len(rows) // _ROW.size, WIDTH), np.float32, rows))
 
     def fit(self, rig: Rig) -> bool:
         """Whether these goals are for this rig. The last character's may arrive after a swap."""

@@ -15,6 +15,7 @@ from hand_puppet_nodes.geometry.compiled import (
     Indices,
     Record,
     allocates_nothing,
+    inlines_calls,
     kernel,
     portable,
 )
@@ -68,6 +69,7 @@ from hand_puppet_nodes.ik.limb import (
 SPINE_LIMITS = (0.7, 1.1, 1.0)
 NECK_LIMITS = (0.7, 0.9, 1.3)
 
+_EASY_ANKLE = math.cos(ANKLE_LIMIT / 2)  # a quaternion's w, above which it is within the limit
 _SHRUG = 0.35  # radians that a collarbone rises under an arm held straight up
 _PALM_TWIST = 1.2  # radians that a raised forearm twists, to show its palm
 
@@ -84,6 +86,7 @@ class SolverSkeleton(NamedTuple):
 
 @kernel
 @allocates_nothing
+@inlines_calls
 def solve(body: SolverSkeleton, goals: Floats) -> None:
     parents, rest, base, trunk, limbs, rotations, world = body
     hips, chest, head = trunk[0], trunk[1], trunk[2]
@@ -115,6 +118,7 @@ def place_joints(
 
 @kernel
 @allocates_nothing
+@inlines_calls
 def solve_pose(fields: Any, digits: Flags, relaxed: Floats, goals: Floats, pose: Floats) -> bool:
     """Fills `pose` with world positions, and rotations in each parent joint's own axes.
 
@@ -154,10 +158,18 @@ def goal_of(goals: Floats, joint: int, rest: Floats) -> tuple[Vec, float, Quat, 
 
 @portable
 def _rotation_of(parents: Indices, rotations: Floats, joint: int) -> Quat:
+    return _rotation_below(parents, rotations, -1, IDENTITY, joint)
+
+
+@portable
+def _rotation_below(parents: Indices, rotations: Floats, top: int, known: Quat, joint: int) -> Quat:
+    """A joint's accumulated rotation, where that of its ancestor `top` is `known`."""
     rotation = IDENTITY
-    while joint >= 0:
+    while joint != top:
+        if joint < 0:  # a role map has put it elsewhere
+            return rotation
         rotation, joint = multiply(quat(rotations[joint]), rotation), parents[joint]
-    return rotation
+    return multiply(known, rotation)
 
 
 @portable
@@ -209,8 +221,9 @@ def _reach(
     girdle, upper, lower, end = limb["girdle"], limb["upper"], limb["lower"], limb["end"]
     place, placed, wanted, turned = goal_of(goals, end, rest)
     bears = turned == 1.0 and not limb["is_arm"] and _bears(goals, end)
+    trunk = parents[girdle if girdle >= 0 else upper]
+    body = _rotation_of(parents, rotations, trunk)
     if placed > 0.0:
-        body = _rotation_of(parents, rotations, parents[girdle if girdle >= 0 else upper])
         target = sub(place, pelvis)
         aim = rotate(inverse(body), sub(target, _from_hips(parents, rest, rotations, hips, upper)))
         height = aim[2] / (limb["upper_length"] + limb["lower_length"])
@@ -235,15 +248,17 @@ def _reach(
             angle = -limb["side"] * _PALM_TWIST * smoothstep(height, -0.6, 0.3)
             twist = from_rotation_vector(scale(forearm, angle / 2.0))
             _blend(rotations, end, twist, placed)
-        _rotate_to(parents, rotations, upper, upper_rotation, placed)
-        _rotate_to(parents, rotations, lower, multiply(lower_rotation, twist), placed)
+        above = _rotation_below(parents, rotations, trunk, body, parents[upper])
+        _blend(rotations, upper, multiply(inverse(above), upper_rotation), placed)
+        above = _rotation_below(parents, rotations, trunk, body, parents[lower])
+        _blend(rotations, lower, multiply(inverse(above), multiply(lower_rotation, twist)), placed)
     if turned <= 0.0:
         return
-    own = multiply(inverse(_rotation_of(parents, rotations, parents[end])), wanted)
+    own = multiply(inverse(_rotation_below(parents, rotations, trunk, body, parents[end])), wanted)
     if limb["is_arm"]:
         roll, own = within_wrist(quat(limb["palm"]), own)
         _blend(rotations, lower, multiply(quat(rotations[lower]), roll), turned)
-    elif not bears:  # the floor outranks the ankle's limit
+    elif not bears and abs(own[3]) < _EASY_ANKLE:  # the floor outranks the ankle's limit
         limit, lift = ANKLE_LIMIT, place[2] - rest[end, 2] if placed > 0.0 else 0.0
         limit += (math.pi / 2 - limit) * (1.0 - smoothstep(lift, 0.0, 1.5 * limb["sole"]))
         limit += math.pi / 2 * (1.0 - smoothstep(lift, 0.0, 0.5 * limb["sole"]))
@@ -257,14 +272,6 @@ def _bears(goals: Floats, foot: int) -> bool:
         if goals[index, JOINT] == foot and not goals[index, BONES]:
             return bool(goals[index, ROTATION_WEIGHT] >= BEARING)
     return False
-
-
-@portable
-def _rotate_to(
-    parents: Indices, rotations: Floats, joint: int, wanted: Quat, weight: float
-) -> None:
-    own = multiply(inverse(_rotation_of(parents, rotations, parents[joint])), wanted)
-    _blend(rotations, joint, own, weight)
 
 
 @portable

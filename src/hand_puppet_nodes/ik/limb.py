@@ -178,7 +178,8 @@ def bone_rotation(bone: Vec, hinge: Vec, rest: Quat) -> Quat:
 
 @portable
 def _within_cone(direction: Vec, centre: Vec, cone: float) -> Vec:
-    angle = math.acos(clamp(dot(direction, centre), -1.0, 1.0))
+    cosine = dot(direction, centre)
+    angle = math.acos(max(cosine, -1.0)) if cosine < 0.0 else 0.0  # no cone is under 90°
     if angle <= cone:
         return direction
     # Folding back, where a clamp would flip as the target crossed the far side.

@@ -28,11 +28,11 @@ class IkSolver:
         digits = finger_flags(rig)  # toes take the same kind of goal
         digits[[joint for role, joint in rig.roles.items() if role.endswith("Toes")]] = True
         self._digits, self._relaxed = digits, body.base.copy()
-        self._shape = (len(rig.skeleton.names), 7)
+        self._blank = np.zeros((len(rig.skeleton.names), 7), np.float32)
         self.step(Goals.of(0, rig.id, []))  # compile now, not on the first frame
 
     def step(self, goals: Goals) -> RigPose:
-        joints = np.empty(self._shape, np.float32)
+        joints = self._blank.copy()
         if solve_pose(self._body, self._digits, self._relaxed, goals.table, joints):
             pull(self._figure, goals.table, *self._solved, joints)
         return RigPose(goals.stamp, self._id, joints)

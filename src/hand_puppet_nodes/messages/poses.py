@@ -1,9 +1,9 @@
 """Goals, poses, the support polygon and the camera, as messages."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
-from numpy.lib.recfunctions import unstructured_to_structured
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
@@ -24,6 +24,7 @@ from hand_puppet_nodes.performance.marionette.support import Support
 from hand_puppet_nodes.rig.skeleton import RigPose
 
 _WEIGHTS, _STRING = ("position_weight", "rotation_weight"), ("side", "hand_joint", "bones")
+_COLUMNS = ("joint", *POSE_FIELDS, *_WEIGHTS, *_STRING)  # of a table of goals
 _GOAL = np.dtype(
     [
         ("joint", "<u4"),
@@ -40,13 +41,16 @@ _SLACK = 0.1  # in a quaternion's squared length
 
 
 def encode_goals(goals: Goals, build: Build) -> Message:
-    rows = np.insert(goals.table.astype(float), table.WIDTH, goals.rig or 0, axis=1)
-    return cloud(build, goals.stamp, WORLD, unstructured_to_structured(rows, _GOAL))
+    points = np.zeros(len(goals.table), _GOAL)
+    for name, column in zip(_COLUMNS, goals.table.T, strict=True):
+        points[name] = column
+    points["rig"] = goals.rig or 0
+    return cloud(build, goals.stamp, WORLD, points)
 
 
 def decode_goals(message: Message) -> Goals:
     points = Points(message, ("joint", *POSE_FIELDS, *_WEIGHTS))
-    rows = points.columns(("joint", *POSE_FIELDS, *_WEIGHTS, *_STRING), 0.0)
+    rows = points.columns(_COLUMNS, 0.0)
     # A sender may leave the half of a pose that has no weight unknown.
     rows[rows[:, table.POSITION_WEIGHT] == 0, table.POSITION : table.ROTATION] = 0.0
     rows[rows[:, table.ROTATION_WEIGHT] == 0, table.ROTATION : table.POSITION_WEIGHT] = IDENTITY
@@ -54,9 +58,14 @@ def decode_goals(message: Message) -> Goals:
 
 
 def encode_pose(pose: RigPose, build: Build) -> Message:
-    words = np.empty((len(pose.joints), 8), "<u4")
-    words[:, :7], words[:, 7] = pose.joints.view("<u4"), pose.rig
-    return cloud(build, pose.stamp, WORLD, words.view(_JOINT).ravel())
+    points = _blank_pose(pose.rig, len(pose.joints)).copy()
+    points[:, :7] = pose.joints
+    return cloud(build, pose.stamp, WORLD, np.frombuffer(points, _JOINT))
+
+
+@lru_cache
+def _blank_pose(rig: int, count: int) -> Floats:
+    return np.full((count, 8), rig, "<u4").view("<f4")
 
 
 def decode_pose(message: Message) -> RigPose:

@@ -1,9 +1,10 @@
 """A tree of joints at rest, and a pose of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+import msgspec
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, listing
@@ -115,12 +116,10 @@ def parents_first(parents: Sequence[int], members: Sequence[int]) -> list[int]:
     return [*order]
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class RigPose:
+class RigPose(msgspec.Struct, frozen=True, eq=False):  # ten times as quick to make as a dataclass
     """One pose of the rig whose id is `rig`."""
 
     stamp: int
     rig: int
     joints: Floats  # (n, 7) float32: world x y z, local qx qy qz qw
-    # Already applied to the eye and jaw joints.
-    face: Values = field(default_factory=lambda: NO_VALUES)
+    face: Values = NO_VALUES  # already applied to the eye and jaw joints

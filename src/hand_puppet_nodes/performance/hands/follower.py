@@ -6,11 +6,11 @@ from collections import deque
 import numpy as np
 
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.geometry.compiled import Floats, kernel
+from hand_puppet_nodes.geometry.compiled import Floats, allocates_nothing, kernel
 from hand_puppet_nodes.geometry.filters import MovingAverage, OneEuro
 from hand_puppet_nodes.geometry.quaternions import multiply, normalised, put_quat, quat
-from hand_puppet_nodes.geometry.vectors import Vec, length, sub, vec
-from hand_puppet_nodes.performance.hands.frame import JOINTS, Hand
+from hand_puppet_nodes.geometry.vectors import Vec, length, put, sub, vec
+from hand_puppet_nodes.performance.hands.frame import JOINTS, Hand, unknown
 from hand_puppet_nodes.performance.hands.model import carried
 from hand_puppet_nodes.performance.hands.reading import HandReading
 from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
@@ -22,6 +22,7 @@ _WITHDRAWAL_HOLD = SECOND // 10  # so that a hand slowing at the edge of view st
 # The filtered channels: joints, the palm's quaternion, flexions. A channel's size in metres
 # lets one responsiveness serve them all.
 _ROTATION, _FLEXION = 3 * JOINTS, 3 * JOINTS + 4  # where each starts
+_JOINTS, _QUATERNION, _FINGERS = unknown(JOINTS, 3), unknown(4), unknown(5)  # quick to copy
 _GAINS = np.array([1.0] * (3 * JOINTS) + [0.2] * 4 + [0.04] * 5)
 
 
@@ -53,27 +54,28 @@ class HandFollower:
 
     def step(self, reading: HandReading, mount: Floats, centre: Floats, now: int) -> Hand:
         hand = reading.hand
-        channels = _channels(hand.joints, hand.rotation, reading.flexion, mount, self._channels)
-        self._channels = channels
-        smooth = _finished(self._filter.step(channels, (now - self.seen) / SECOND))
+        palm = _gather(hand.joints, hand.rotation, reading.flexion, mount, self._channels)
+        smooth = self._filter.step(self._channels, (now - self.seen) / SECOND)
+        joints, rotation, flexion = _JOINTS.copy(), _QUATERNION.copy(), _FINGERS.copy()
+        _scatter(smooth, joints, rotation, flexion)
         self.seen = now
 
-        waited, delay = (now - self._arrived) / SECOND, self._settings.settle_time * self._waits
         if self._settled < 1.0:
+            waited, delay = (now - self._arrived) / SECOND, self._settings.settle_time * self._waits
             # A new hand shows as unsettled once even with no delay: that is how it is known as new.
             ready = waited >= delay and bool(self._path)
             self._settled = 1.0 if ready else min(waited / (delay or 1.0), 0.99)
         return Hand(
             hand.id,
             hand.side,
-            smooth[:_ROTATION].reshape(JOINTS, 3),
-            smooth[_ROTATION:_FLEXION],
+            joints,
+            rotation,
             hand.confidence,
             hand.pinch,
             hand.finger_ids,
-            flexion=smooth[_FLEXION:],
+            flexion=flexion,
             settled=self._settled,
-            withdrawing=self._withdrawing(vec(channels[:3]), now),
+            withdrawing=self._withdrawing(palm, now),
             centre=centre,
         )
 
@@ -89,22 +91,27 @@ class HandFollower:
 
 
 @kernel
-def _channels(
-    joints: Floats, rotation: Floats, flexion: Floats, mount: Floats, before: Floats
-) -> Floats:
-    channels, placed = np.empty(len(before)), carried(joints, mount).ravel()
+def _gather(
+    joints: Floats, rotation: Floats, flexion: Floats, mount: Floats, channels: Floats
+) -> Vec:
+    """Replaces the last frame's `channels` with this one's, and returns the palm's position."""
+    placed = carried(joints, mount).ravel()
     for index in range(_ROTATION):
         channels[index] = placed[index]
     x, y, z, w = multiply(quat(mount[3:]), quat(rotation))
-    a, b, c, d = quat(before[_ROTATION:])
+    a, b, c, d = quat(channels[_ROTATION:])
     agrees = a * x + b * y + c * z + d * w >= 0  # or averaging would cancel them
     put_quat(channels[_ROTATION:], (x, y, z, w) if agrees else (-x, -y, -z, -w))
     for finger in range(len(flexion)):
         channels[_FLEXION + finger] = flexion[finger]
-    return channels
+    return vec(channels)
 
 
 @kernel
-def _finished(smooth: Floats) -> Floats:
-    put_quat(smooth[_ROTATION:], normalised(quat(smooth[_ROTATION:])))
-    return smooth.astype(np.float32)
+@allocates_nothing
+def _scatter(channels: Floats, joints: Floats, rotation: Floats, flexion: Floats) -> None:
+    for joint in range(JOINTS):
+        put(joints[joint], vec(channels[3 * joint :]))
+    put_quat(rotation, normalised(quat(channels[_ROTATION:])))
+    for finger in range(len(flexion)):
+        flexion[finger] = channels[_FLEXION + finger]

@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass, field
 
+import msgspec
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, kernel
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_axes
-from hand_puppet_nodes.geometry.vectors import cross, scale, sub, vec
+from hand_puppet_nodes.geometry.vectors import cross, put, scale, sub, vec
 from hand_puppet_nodes.performance.hands.flexion import flexions
 from hand_puppet_nodes.performance.hands.frame import GRACE, KNUCKLES, PALM, TIPS, WRIST, Hand, Side
 from hand_puppet_nodes.performance.hands.labelling import Labeller, label_greedily
@@ -19,8 +20,7 @@ _DOUBTFUL_BAND = 0.1  # metres; within it, a first guess may turn out wrong
 Ranges = dict[Side, Floats]  # (5, 4): each finger's four points
 
 
-@dataclass(frozen=True, slots=True)
-class HandReading:
+class HandReading(msgspec.Struct, frozen=True):
     hand: Hand  # with its side, rotation and every fingertip labelled
     tips: Floats  # (5, 3), in a right hand's palm frame; NaN if unseen
     flexion: Floats
@@ -51,8 +51,8 @@ class HandReader:
             hand = raw
             if not raw.side or raw.loose_ids or math.isnan(raw.rotation[0]):
                 hand = _completed(raw, raw.side or track.side, None if greedy else track.labeller)
-            side = hand.side
-            tips, flexion = _measured(hand.joints, hand.rotation, int(side), ranges[side], by_angle)
+            side, tips, flexion = hand.side, np.empty((5, 3)), np.empty(5)
+            _measure(hand.joints, hand.rotation, int(side), ranges[side], by_angle, tips, flexion)
             readings.append(HandReading(hand, tips, flexion))
         return readings
 
@@ -72,12 +72,20 @@ class HandReader:
 
 
 @kernel
-def _measured(
-    joints: Floats, rotation: Floats, side: int, ranges: Floats, by_angle: bool
-) -> tuple[Floats, Floats]:
-    """The tips in the palm's frame, and their flexions. One kernel, since calls are costly."""
-    tips = from_palm(joints, rotation, side, joints[TIPS[0] :: 5])
-    return tips, flexions(tips, ranges, by_angle)
+def _measure(
+    joints: Floats,
+    rotation: Floats,
+    side: int,
+    ranges: Floats,
+    by_angle: bool,
+    tips: Floats,
+    flexion: Floats,
+) -> None:
+    """Fills in the tips, in the palm's frame, and their flexions. Returning arrays is slower."""
+    local = from_palm(joints, rotation, side, joints[TIPS[0] :: 5])
+    for finger, value in enumerate(flexions(local, ranges, by_angle)):
+        put(tips[finger], vec(local[finger]))
+        flexion[finger] = value
 
 
 def _first_sight(hand: Hand, hands: tuple[Hand, ...]) -> _Track:
