@@ -279,6 +279,17 @@ def test_an_outsider_s_message_is_heard_even_if_it_equals_an_own_one(inside_and_
     assert (len(here), len(there)) == (5, 5)
 
 
+def test_an_outsider_s_damaged_cloud_is_dropped_and_the_next_is_heard(inside_and_outside):
+    a, b, wait = inside_and_outside
+    heard, outside = a.collect(BALANCE), b.publisher(BALANCE)
+    wait(lambda: outside.dds.get_subscription_count() == 1 and a.bus._watched)
+    whole = bytes(TYPES.serialize_cdr(BALANCE.encode(Support(1, POINTS), build), BALANCE.ros_type))
+    for content in (whole, whole[:-8], whole):
+        outside.dds.publish(content)
+    wait(lambda: len(heard) == 2)
+    assert (a._drops, heard[1].points.tolist()) == (1, POINTS.tolist())
+
+
 def test_echoes_are_not_fetched_until_an_outside_publisher_comes(inside_and_outside, monkeypatch):
     a, b, wait = inside_and_outside
     heard, watched, publisher = a.collect(BALANCE), b.collect(BALANCE), a.publisher(BALANCE)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hand_puppet_nodes.messages.fields import CLOUD, cloud, plain
-from hand_puppet_nodes.ros.clouds import CloudWriter
+from hand_puppet_nodes.ros.clouds import CloudReader, CloudWriter
 from tests.support import bags
 from tests.support.data import need
 
@@ -39,3 +39,27 @@ def test_ros_reads_them(written):
 
     read = [deserialize_message(one, ros_type(CLOUD)) for one in written]
     assert read == [cloud(build, *parts) for parts in CLOUDS]
+
+
+def test_a_cloud_shaped_as_the_last_is_read_without_the_library_and_as_by_it():
+    asked = []
+
+    def library(content):
+        asked.append(content)
+        return bags.TYPES.deserialize_cdr(content, CLOUD)
+
+    reader, writer = CloudReader(library), CloudWriter()
+    for stamp, frame_id, points in CLOUDS:
+        for later in (0, 1, 2):
+            sent = writer.write(cloud(plain, stamp + later, frame_id, np.roll(points, later)))
+            assert CloudWriter().write(reader.read(sent)) == sent
+    assert len(asked) == len(CLOUDS) - 1  # two differ only in their stamps
+
+
+@pytest.mark.parametrize("damage", [lambda sent: sent[:-1], lambda sent: b"\0\0" + sent[2:]])
+def test_a_cloud_that_is_cut_short_or_big_endian_is_left_to_the_library(written, damage):
+    asked = []
+    reader = CloudReader(lambda content: asked.append(content) or cloud(plain, *CLOUDS[1]))
+    reader.read(written[1])
+    reader.read(damage(written[1]))
+    assert asked == [written[1], damage(written[1])]

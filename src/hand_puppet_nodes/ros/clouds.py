@@ -3,11 +3,14 @@ the solver takes for a frame, and from one frame to the next only the stamp and 
 """
 
 import struct
+from collections.abc import Callable
 
-from hand_puppet_nodes.messages.fields import Message
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.messages.fields import CLOUD, Message, header, plain
 
 _OPENING = struct.Struct("<4siI")
 _LITTLE_ENDIAN_CDR = b"\0\1\0\0"
+_SHAPE = ("height", "width", "fields", "is_bigendian", "point_step", "row_step")
 
 
 class CloudWriter:
@@ -22,6 +25,29 @@ class CloudWriter:
             self._shape, self._description = shape, _described(cloud)
         opening = _OPENING.pack(_LITTLE_ENDIAN_CDR, stamp.sec, stamp.nanosec)
         return b"".join((opening, self._description, cloud.data, bytes([cloud.is_dense])))
+
+
+class CloudReader:
+    """Has `deserialise` read a cloud, unless it is shaped as the last one was."""
+
+    def __init__(self, deserialise: Callable[[bytes], Message]) -> None:
+        self._deserialise, self._description, self._end = deserialise, b"", 0
+        self._shape: dict[str, object] = {}
+        self._frame_id = ""
+
+    def read(self, content: bytes) -> Message:
+        start = _OPENING.size + len(self._description)
+        is_alike = content[_OPENING.size : start] == self._description
+        if is_alike and content[:2] == _LITTLE_ENDIAN_CDR[:2] and 0 < self._end < len(content):
+            _, seconds, nanoseconds = _OPENING.unpack_from(content)
+            stamped = header(plain, seconds * SECOND + nanoseconds, self._frame_id)
+            data, is_dense = content[start : self._end], bool(content[self._end])
+            return plain(CLOUD, header=stamped, data=data, is_dense=is_dense, **self._shape)
+        cloud = self._deserialise(content)
+        self._description, self._frame_id = _described(cloud), cloud.header.frame_id
+        self._end = _OPENING.size + len(self._description) + len(cloud.data)
+        self._shape = {name: getattr(cloud, name) for name in _SHAPE}
+        return cloud
 
 
 def _described(cloud: Message) -> bytes:

@@ -7,15 +7,25 @@ The copy that DDS then brings back to this process's own subscriptions is recogn
 import time
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar
 
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message
 
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.messages.fields import CLOUD, Message, plain, stamp_of
 from hand_puppet_nodes.messages.topics import POSE, Delivery, Topic
-from hand_puppet_nodes.ros.clouds import CloudWriter
+from hand_puppet_nodes.ros.clouds import CloudReader, CloudWriter
 from hand_puppet_nodes.ros.intake import Intake, Receipt, Taken
-from hand_puppet_nodes.ros.interfaces import advertise, listening, sending, subscribe, take
+from hand_puppet_nodes.ros.interfaces import (
+    advertise,
+    listening,
+    ros_type,
+    sending,
+    subscribe,
+    take,
+)
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.topics import DEPTH, Publisher, Subscription
 
@@ -27,6 +37,7 @@ class RosPublisher(Publisher[T]):
         self.dds = advertise(ros, topic.ros_type, topic.name, sending(topic.delivery))
         super().__init__(node, topic)
         self._exports_first = topic is POSE  # the end of the chain: recorders and viewers can wait
+        self._was_heard = False  # asked after each pose, so that the next need not wait for it
         self.sent: deque[tuple[int, int, int]] = deque(maxlen=4 * DEPTH)  # from, until, and what
         self._writer = CloudWriter() if topic.ros_type == CLOUD else None
         if self._writer:
@@ -40,12 +51,16 @@ class RosPublisher(Publisher[T]):
         return False
 
     def _is_exported(self) -> bool:
+        return self._was_heard or self._has_outsiders()
+
+    def _has_outsiders(self) -> bool:
         return bool(self.dds.get_subscription_count() > len(self.route.subscriptions))
 
     def _export(self, message: Message) -> None:
         began = time.time_ns()
         self.dds.publish(self._writer.write(message) if self._writer else message)
         self.sent.append((began, time.time_ns(), _fingerprint(message)))
+        self._was_heard = self._exports_first and self._has_outsiders()
 
 
 class RosSubscription(Subscription[T]):
@@ -59,8 +74,9 @@ class RosSubscription(Subscription[T]):
     ) -> None:
         newer = self._take_newer if topic.newest_wins else None
         self._ros, self._intake = ros, Intake(self.hear, self._lose, newer)
-        qos = listening(topic.delivery)
-        self.dds = subscribe(ros, topic.ros_type, topic.name, self._from_dds, qos, raw=False)
+        qos, raw = listening(topic.delivery), topic.ros_type == CLOUD
+        self._reader = CloudReader(partial(deserialize_message, message_type=ros_type(CLOUD)))
+        self.dds = subscribe(ros, topic.ros_type, topic.name, self._from_dds, qos, raw)
         super().__init__(node, topic, receive, wanted)
 
     @property
@@ -83,14 +99,23 @@ class RosSubscription(Subscription[T]):
         )
 
     def _from_dds(self, message: Message, receipt: Receipt) -> None:
-        taken = self._take() if self._is_echo(message, receipt) else (message, receipt)
-        if taken:
+        if taken := self._read(message, receipt) or self._take():
             self._intake(*taken)
 
     def _take(self) -> Taken | None:
-        while (taken := take(self.dds)) and self._is_echo(*taken):
-            pass
-        return taken
+        while arrived := take(self.dds):
+            if taken := self._read(*arrived):
+                return taken
+        return None
+
+    def _read(self, message: Message, receipt: Receipt) -> Taken | None:
+        """What DDS has brought, unless that is an echo or is damaged."""
+        try:
+            message = self._reader.read(message) if self.dds.raw else message
+        except Exception:  # rclpy's, of several kinds
+            self.fail(PuppetError("its bytes are not a point cloud's"))
+            return None
+        return None if self._is_echo(message, receipt) else (message, receipt)
 
     def _take_newer(self) -> Taken | None:
         return self._take() if self.wanted() else None

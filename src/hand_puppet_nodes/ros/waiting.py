@@ -44,7 +44,7 @@ def take_messages(subscription: Any, with_receipt: bool) -> None:
         if not (taken := take(subscription)):
             break
         subscription.callback(*taken) if with_receipt else subscription.callback(taken[0])
-        if not (subscription.raw and is_late(taken[1])):
+        if with_receipt or not (subscription.raw and is_late(taken[1])):
             break
 
 
