@@ -106,6 +106,7 @@ setup(
         "aiohttp>=3.11,<4",
         "av>=14",
         "c3d>=0.6,<0.7",
+        "cloudpickle>=3,<4",
         "cryptography>=44",
         "DracoPy>=2.2,<3",
         "filelock>=4.7,<5",

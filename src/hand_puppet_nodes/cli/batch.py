@@ -1,25 +1,20 @@
 """Running a clip command on one file, or on each of a folder's."""
 
-import os
 import sys
-import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from multiprocessing import get_context
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from hand_puppet_nodes.cli.clip_options import Format
+from hand_puppet_nodes.cli.cores import on_every_core
 from hand_puppet_nodes.cli.options import print_report
 from hand_puppet_nodes.errors import PuppetError, listing, printable
 from hand_puppet_nodes.files import CLIP_SUFFIXES, EXPORT_SUFFIXES, make_folder
 
 Report = dict[str, object]
 
-_Attempt = Callable[[int], Report | str]
-
-_MOST_FILES, _FEWEST_SHARED = 100_000, 4
-_inherited: list[_Attempt] = []  # by a worker
+_MOST_FILES = 100_000
 
 
 def run_on(
@@ -43,9 +38,8 @@ def run_on(
         return
     pairs, done, failed = _pairs(source, output, f".{to or Format.glb}"), [], {}
 
-    def attempt(number: int) -> Report | str:
-        one, written = pairs[number]
-        print(printable(f"[{number + 1}/{len(pairs)}] {one}"), file=sys.stderr, flush=True)
+    def attempt(pair: tuple[Path, Path]) -> Report | str:
+        one, written = pair
         try:
             make_folder(written.parent)
             check_export(written, EXPORT_SUFFIXES, one, *inputs)
@@ -53,38 +47,18 @@ def run_on(
         except PuppetError as error:
             return str(error)
 
-    for (one, _), outcome in zip(pairs, _on_every_core(attempt, len(pairs)), strict=True):
-        if isinstance(outcome, str):
-            failed[str(one)] = outcome
-            print(f"handpuppet: {outcome}", file=sys.stderr)
-        else:
-            done.append(outcome)
+    with closing(on_every_core(attempt, pairs)) as outcomes:
+        for number, (one, _) in enumerate(pairs, 1):
+            print(printable(f"[{number}/{len(pairs)}] {one}"), file=sys.stderr, flush=True)
+            if isinstance(outcome := next(outcomes), str):
+                failed[str(one)] = outcome
+                print(f"handpuppet: {outcome}", file=sys.stderr)
+            else:
+                done.append(outcome)
     reports = {str(report.pop("input")): report for report in done}
     print_report({"written": len(done), "clips": reports, "failed": failed or None}, as_json)
     if failed:
         raise PuppetError(f"{len(failed)} of {len(pairs)} clips failed; the others are in {output}")
-
-
-def _on_every_core(attempt: _Attempt, count: int) -> Iterator[Report | str]:
-    """Yields each attempt's outcome in order. The first runs here, so forks share what it loads."""
-    yield attempt(0)
-    cores = 1
-    if sys.platform == "linux":
-        cores = min(len(os.sched_getaffinity(0)), count - 1)
-    if cores < 2 or count < _FEWEST_SHARED or threading.active_count() > 1:
-        yield from map(attempt, range(1, count))
-        return
-    pool = ProcessPoolExecutor(cores, get_context("fork"), _inherited.append, (attempt,))
-    try:
-        yield from pool.map(_attempt_inherited, range(1, count))
-    except BrokenProcessPool as error:
-        raise PuppetError("a worker was killed, perhaps for memory; do a part at a time") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _attempt_inherited(number: int) -> Report | str:
-    return _inherited[0](number)
 
 
 def _pairs(source: Path, output: Path, suffix: str) -> list[tuple[Path, Path]]:
