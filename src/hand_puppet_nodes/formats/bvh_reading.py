@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -36,9 +37,11 @@ Line = tuple[int, str]  # its number and its text
 
 _STATEMENT = re.compile(r"(root|joint|end\s*site|offset|channels)(?:\s+(.*))?", re.IGNORECASE)
 _HEADING = re.compile(r"(frames|frame\s*time)\s*:?\s*(.*)", re.IGNORECASE)
+_BRACE = re.compile("([{}])")
 _CHANNEL = re.compile(r"[xyz](position|rotation|scale)")
 _FUSED = re.compile(r"(?<=[\d.])(?=-[\d.])")
 _LARGEST_NUMBER = 1e8
+_AT_ONCE = 2048  # rotations, which stay in the processor's cache
 
 
 @dataclass
@@ -83,13 +86,15 @@ def _hierarchy(lines: Iterator[Line]) -> list[_Joint]:
     joints: list[_Joint] = []
     nesting: list[int] = []
     for number, text in lines:
-        with concerning(f"line {number}"):
+        try:
             if text.upper().rstrip(":") == "MOTION":
                 if nesting or not joints:
                     raise PuppetError("MOTION comes before the skeleton is whole; check its braces")
                 return joints
-            for part in filter(None, map(str.strip, re.split("([{}])", text))):
+            for part in filter(None, map(str.strip, _BRACE.split(text))):
                 _obey(part, joints, nesting)
+        except PuppetError as error:
+            raise PuppetError(f"line {number}: {error}") from error
     raise PuppetError("ends before its MOTION line; copy or export it again")
 
 
@@ -111,8 +116,8 @@ def _obey(text: str, joints: list[_Joint], nesting: list[int]) -> None:
     elif word == "offset" and nesting and nesting[-1] == len(joints) - 1:
         joints[-1].offset = _numbers(rest, 3)
     elif word == "channels" and nesting and nesting[-1] == len(joints) - 1:
-        count, *channels = re.split(r"[\s,;]+", rest.lower().rstrip(",;"))
-        if count != str(len(set(channels))) or not all(map(_CHANNEL.fullmatch, channels)):
+        stated, *channels = re.split(r"[\s,;]+", rest.lower().rstrip(",;"))
+        if stated != str(len(set(channels))) or not all(map(_CHANNEL.fullmatch, channels)):
             raise PuppetError("CHANNELS must have a count, then that many names such as Xrotation")
         joints[-1].channels = list(dict.fromkeys(channels))
     else:
@@ -135,19 +140,19 @@ def _unique_names(joints: list[_Joint]) -> tuple[str, ...]:
     return tuple(names[index] for index in range(len(joints)))
 
 
-def _numbers(text: str, count: int) -> Floats:
+def _numbers(text: str, wanted: int) -> Floats:
     """Parses a line of numbers.
 
     Commas are decimal points if the spaces alone give the right count.
     """
     spaced = _FUSED.sub(" ", text).replace(";", " ")
     words = spaced.split()
-    if len(words) == count and not any(word.endswith(",") for word in words):
+    if len(words) == wanted and not any(word.endswith(",") for word in words):
         words = [word.replace(",", ".") for word in words]
     else:
         words = spaced.replace(",", " ").split()
-    if len(words) != count:
-        raise PuppetError(f"has {len(words)} numbers where {count} belong; correct or delete it")
+    if len(words) != wanted:
+        raise PuppetError(f"has {len(words)} numbers where {wanted} belong; correct or delete it")
     try:
         numbers = np.array(words, float)
     except ValueError as error:
@@ -195,17 +200,22 @@ def _times(frame_time: Line | None, frames: int) -> Floats:
 
 
 def _poses(joints: list[_Joint], rest: Floats, values: Floats) -> Floats:
-    poses, columns = np.tile(rest.astype(np.float32), (len(values), 1, 1)), iter(values.T)
-    for joint, pose in zip(joints, poses.transpose(1, 0, 2), strict=True):
-        tracks = {channel: next(columns) for channel in joint.channels}
+    poses, numbers = np.tile(rest.astype(np.float32), (len(values), 1, 1)), count()
+    by_order: dict[str, dict[int, list[int]]] = {}  # the columns of each joint's angles
+    for index, joint in enumerate(joints):
+        columns = {channel: next(numbers) for channel in joint.channels}
         for kind, part in (("position", TRANSLATION), ("scale", SCALE)):
-            given = {"xyz".index(c[0]): track for c, track in tracks.items() if c[1:] == kind}
+            given = {"xyz".index(c[0]): values[:, n] for c, n in columns.items() if c[1:] == kind}
             # These replace the offset; but some programs fill a child's with zeros, to mean none.
             if (joint.parent < 0 and part is TRANSLATION) or any(map(np.any, given.values())):
                 for axis, track in given.items():
-                    pose[:, part.start + axis] = track
-        if angles := {c[0].upper(): track for c, track in tracks.items() if c[1:] == "rotation"}:
-            table = np.column_stack([*angles.values()])
-            pose[:, ROTATION] = Rotation.from_euler("".join(angles), table, degrees=True).as_quat()
-            unroll(pose[:, ROTATION])
+                    poses[:, index, part.start + axis] = track
+        if angles := {c[0].upper(): n for c, n in columns.items() if c[1:] == "rotation"}:
+            by_order.setdefault("".join(angles), {})[index] = [*angles.values()]
+    for order, own in by_order.items():
+        nodes, table = [*own], np.array([*own.values()])
+        for first in range(0, len(values), step := _AT_ONCE // len(nodes) + 1):
+            rotations = Rotation.from_euler(order, values[first : first + step, table], True)
+            poses[first : first + step, nodes, ROTATION] = rotations.as_quat()
+    unroll(poses[..., ROTATION])
     return poses

@@ -71,8 +71,11 @@ def open_footage(path: Path, reading: Reading) -> Opened:
     if roles and not LIKELY_HEIGHTS[0] < height * scale < LIKELY_HEIGHTS[1]:
         notes.append(f"It is {height * scale:.3g} m tall; if that is wrong, give its units")
     if (unit, axis) != (own_unit, own_up):
+        # A humanoid's roles do not depend on its size, but the offsets in a rehanging do.
+        is_bound = is_bvh and axis == own_up and roles and footage.plain is footage.motion
         footage = (_baked if is_bvh else _hung)(footage, scale, rotation)
-        footage, roles, problem = _bound(path, footage, reading.clip_roles)
+        if not is_bound:
+            footage, roles, problem = _bound(path, footage, reading.clip_roles)
     motion = footage.plain
     calibrated = {"keep": False, "drop": len(motion.times) > 1}.get(reading.t_pose)
     if calibrated is None:

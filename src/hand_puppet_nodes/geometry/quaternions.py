@@ -23,6 +23,8 @@ Quat = tuple[float, float, float, float]
 
 IDENTITY: Quat = (0.0, 0.0, 0.0, 1.0)
 
+_SHORT_ARC = 0.99  # a cosine, above which two terms of a series give the arc to 1e-6 radians
+
 
 @in_kernels(lambda row: (*vec(row), np.float64(row[3])))
 def quat(row: Floats) -> Quat:
@@ -95,6 +97,16 @@ def slerp(a: Quat, b: Quat, fraction: float) -> Quat:
         return b
     step = to_rotation_vector(multiply(inverse(a), b))
     return multiply(a, from_rotation_vector(scale(step, fraction)))
+
+
+@portable
+def along_chord(fraction: float, cosine: float) -> float:
+    """Where the chord between two quaternions passes under this fraction of their arc."""
+    left = 1.0 - fraction
+    if cosine > _SHORT_ARC:
+        return fraction + fraction * left * (left - fraction) * (1.0 - cosine) / 3.0
+    angle = math.acos(cosine)
+    return math.sin(fraction * angle) / (math.sin(fraction * angle) + math.sin(left * angle))
 
 
 @portable

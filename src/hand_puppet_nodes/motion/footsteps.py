@@ -104,7 +104,9 @@ def _even(motion: Motion) -> Motion:
     if not motion.is_even:
         frames = max(round(motion.duration * np.clip(motion.rate, _ENOUGH, 2 * _ENOUGH)), 2)
         return motion.at(np.linspace(0, motion.duration, frames + 1))
-    step = max(int(motion.rate // _ENOUGH), 1) if motion.duration > _LONG else 1
+    if motion.duration <= _LONG:
+        return motion
+    step = max(int(motion.rate // _ENOUGH), 1)
     return replace(motion, times=motion.times[::step], poses=motion.poses[::step])
 
 

@@ -1,5 +1,6 @@
 """Any tree of nodes in motion, as a file holds it. It need not be a humanoid, nor rigid."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
@@ -7,8 +8,15 @@ from typing import cast
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices, allocates_nothing, kernel
-from hand_puppet_nodes.geometry.quaternions import normalised, put_quat, quat, slerp
+from hand_puppet_nodes.geometry.compiled import (
+    Flags,
+    Floats,
+    Indices,
+    allocates_nothing,
+    kernel,
+    portable,
+)
+from hand_puppet_nodes.geometry.quaternions import Quat, along_chord, normalised, put_quat, quat
 from hand_puppet_nodes.geometry.rotations import (
     Rotation,
     euler_angles,
@@ -157,7 +165,19 @@ def _sample(keys: Floats, before: Indices, after: Indices, fractions: Floats, ou
             put(pose[7:], lerp(vec(start[7:]), vec(end[7:]), fraction))
             x, y, z, w = normalised(quat(start[3:]))
             if fraction > 0.0 and quat(start[3:]) != quat(end[3:]):
-                x, y, z, w = slerp((x, y, z, w), normalised(quat(end[3:])), fraction)
+                x, y, z, w = _on_arc((x, y, z, w), normalised(quat(end[3:])), fraction)
             a, b, c, d = quat(out[frame - 1, node, 3:]) if frame else (x, y, z, w)
             agrees = a * x + b * y + c * z + d * w >= 0.0
             put_quat(pose[3:], (x, y, z, w) if agrees else (-x, -y, -z, -w))
+
+
+@portable
+def _on_arc(start: Quat, end: Quat, fraction: float) -> Quat:
+    """As `slerp`, but with no trigonometry between rotations that are close."""
+    (x, y, z, w), (a, b, c, d) = start, end
+    cosine = a * x + b * y + c * z + d * w
+    along = along_chord(fraction, abs(cosine))
+    left, along = 1.0 - along, math.copysign(along, cosine)
+    return normalised(
+        (left * x + along * a, left * y + along * b, left * z + along * c, left * w + along * d)
+    )

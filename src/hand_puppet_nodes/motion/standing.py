@@ -116,23 +116,32 @@ def standing_pose(motion: Motion, roles: Roles, calibrated: bool) -> Floats:
 def stature(motion: Motion, roles: Roles) -> float:
     """A humanoid's height, estimated from its bones, or the largest extent of anything else."""
     if not roles:
-        places = motion.placed(some_poses(motion))[:, motion.kinds != FRAME, :3]
-        return float(np.median(np.ptp(places, axis=1).max(axis=1)))
+        return extent(motion, motion.placed(some_poses(motion)))
     skeleton = skeleton_in(motion, mean_pose(motion))
     line = [roles[role] for role in ("leftFoot", "leftLowerLeg", "leftUpperLeg", "head")]
     return 1.17 * sum(skeleton.distance(a, b) for a, b in pairwise(line))
 
 
+def extent(motion: Motion, world: Floats) -> float:
+    """The skeleton's usual size along its longest axis, in these world poses."""
+    places = world[:: (len(world) - 1) // _SAMPLES + 1, motion.kinds != FRAME, :3]
+    return float(np.median(np.ptp(places, axis=1).max(axis=1)))
+
+
 def upward(motion: Motion, roles: Roles, is_stated: bool) -> Floats:
     """The world axis that is up for a humanoid: z, unless it clearly stands along another."""
     feet, usual = [roles[side + "Foot"] for side in SIDES], np.eye(3)[2]
-    rest, places = skeleton_in(motion, motion.rest), motion.placed(some_poses(motion))[..., :3]
-    rises = places[:, roles["head"]] - places[:, feet].mean(axis=1)
-    opening, mostly = nearest_axis(rises[0]), nearest_axis(rises.mean(axis=0))
-    resting = nearest_axis(rest.positions[roles["head"]] - rest.positions[feet].mean(axis=0))
+    rest, first = skeleton_in(motion, motion.rest), skeleton_in(motion, motion.poses[0])
+    opening, resting = (
+        nearest_axis(one.positions[roles["head"]] - one.positions[feet].mean(axis=0))
+        for one in (first, rest)
+    )
     resting *= is_stated or stands(rest, roles)  # a BVH's zero pose may be any tangle
     if opening @ resting > 0:
         return opening
+    places = motion.placed(some_poses(motion))[..., :3]
+    rises = places[:, roles["head"]] - places[:, feet].mean(axis=1)
+    mostly = nearest_axis(rises.mean(axis=0))
     if mostly @ usual or (is_stated and resting @ usual > 0):
         return cast(Floats, usual)
     if mostly @ resting > 0:

@@ -13,7 +13,7 @@ from hand_puppet_nodes.motion.keys.curves import ANGLES, Curves, CurveShape, key
 from hand_puppet_nodes.motion.keys.fitting import Limits, Problem, fit
 from hand_puppet_nodes.motion.kinematics import room_for
 from hand_puppet_nodes.motion.motion import FRAME, ROTATION, Motion
-from hand_puppet_nodes.motion.standing import stature
+from hand_puppet_nodes.motion.standing import extent
 
 _ROUNDING = 0.998  # of the tolerance, the rest being for the file's float32
 _LEVER, _LAST_LEVER = 0.02, 0.06  # of the body's size; the second where no joint hangs from it
@@ -175,7 +175,7 @@ def _reaches(motion: Motion) -> Floats:
 
 def _levers(motion: Motion, reaches: Floats) -> Floats:
     """For each node, the radius at which an error of its own rotation is measured."""
-    size = stature(motion, {})
+    size = extent(motion, motion.world)
     last = (reaches < 1e-4 * size) & (motion.kinds != FRAME)
     return size * np.where(last, _LAST_LEVER, _LEVER)
 

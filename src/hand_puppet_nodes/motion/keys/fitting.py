@@ -35,7 +35,7 @@ from hand_puppet_nodes.geometry.lanes import (
     store_three,
     three_across,
 )
-from hand_puppet_nodes.geometry.quaternions import multiply, quat
+from hand_puppet_nodes.geometry.quaternions import along_chord, multiply, quat
 from hand_puppet_nodes.geometry.vectors import dot, sub
 from hand_puppet_nodes.motion.keys.curves import CurveShape
 from hand_puppet_nodes.motion.kinematics import POSITION, place
@@ -43,7 +43,6 @@ from hand_puppet_nodes.motion.kinematics import POSITION, place
 _CUBIC, _LINEAR, _EULER, _CUBIC_EULER = map(int, CurveShape)
 _NEAR_MISS, _REFITS = 1.4, 5  # times the limit; and how often such a span is fitted again
 _GAIN = 0.55  # of the near miss, that may be left after each of those fits
-_SHORT_ARC = 0.99  # a cosine, above which two terms of a series give the arc to 1e-6 radians
 _ARC_GAP = 0.1  # radians over a chord cubed: twice the most that nlerp and slerp differ by
 _KEPT_WEIGHT = 0.1  # by a frame that a fit happens to pass through
 
@@ -223,24 +222,16 @@ def _play_arcs(problem: Problem, first: int, last: int, fraction: Lanes, is_stea
     for node in problem.turning:
         start, end = quat(problem.poses[first, node, 3:]), quat(problem.poses[last, node, 3:])
         cosine = start[0] * end[0] + start[1] * end[1] + start[2] * end[2] + start[3] * end[3]
+        if cosine > 0.0 and not is_steady:  # the straight lines that it has already will do
+            continue
         along, (a, b, c, d), size = fraction, numbers(fraction), abs(cosine)
         if is_steady:
-            a, b = _along_chord(a, size), _along_chord(b, size)
-            along = lanes(a, b, _along_chord(c, size), _along_chord(d, size))
+            a, b = along_chord(a, size), along_chord(b, size)
+            along = lanes(a, b, along_chord(c, size), along_chord(d, size))
         signed = along * math.copysign(1.0, cosine)  # Blender too takes the short way round
         for column in range(4):
             value = (1.0 - along) * start[column] + signed * end[column]
             store(problem.pose[node], 3 + column, value)
-
-
-@portable
-def _along_chord(fraction: float, cosine: float) -> float:
-    """Where the chord between two quaternions passes under this fraction of their arc."""
-    left = 1.0 - fraction
-    if cosine > _SHORT_ARC:
-        return fraction + fraction * left * (left - fraction) * (1.0 - cosine) / 3.0
-    angle = math.acos(cosine)
-    return math.sin(fraction * angle) / (math.sin(fraction * angle) + math.sin(left * angle))
 
 
 @portable

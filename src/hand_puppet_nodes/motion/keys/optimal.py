@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel
+from hand_puppet_nodes.geometry.compiled import Floats, Indices, allocates_nothing, kernel
 from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.keys.fitter import Fitter, limits
 from hand_puppet_nodes.motion.keys.fitting import Limits, Problem, fit
@@ -35,12 +35,11 @@ def fewest(
     fallback[marks[1:]] = marks[:-1]
     costs, links = 1 - _FAVOUR * salience[frames], np.zeros(len(frames), np.int64)
     totals, given_up = np.r_[0.0, np.full(len(frames) - 1, np.inf)], np.zeros(len(frames), np.int64)
+    search = totals, links, given_up, np.full(len(frames), -1)
     for start in range(1, len(frames), 2000):
         progress(start / len(frames))
         ends = np.arange(start, min(start + 2000, len(frames)))
-        _link(
-            fitter.problem, bounds, frames, costs, earliest, fallback, ends, totals, links, given_up
-        )
+        _link(fitter.problem, bounds, frames, costs, earliest, fallback, ends, search)
     path = [len(frames) - 1]
     while path[-1]:
         path.append(int(links[path[-1]]))
@@ -100,6 +99,7 @@ def _greedy(problem: Problem, bounds: Limits, allowed: Indices) -> Indices:
 
 
 @kernel
+@allocates_nothing
 def _link(
     problem: Problem,
     bounds: Limits,
@@ -108,12 +108,10 @@ def _link(
     earliest: Indices,
     fallback: Indices,
     ends: Indices,
-    totals: Floats,
-    links: Indices,
-    given_up: Indices,
+    search: tuple[Floats, Indices, Indices, Indices],
 ) -> None:
     """Links each of the `ends` to the cheapest earlier key from which a span to it fits."""
-    tried = np.full(len(frames), -1)
+    totals, links, given_up, tried = search
     for end in ends:
         while totals[end] == np.inf:
             start = -1
