@@ -2,14 +2,14 @@ import { Plane, Quaternion, type Vector2, Vector3 } from "three";
 import { connection } from "../editor";
 import type { PageGrab } from "../generated";
 import type { Quat } from "../protocol";
+import { dial } from "../scene/dials";
 import type { Figure, Spot } from "./figure";
 import { chosenStretch, intoBody, offset } from "./offsets";
 import { AXES } from "./parts";
 
 const FARTHEST = 20; // metres, for a ray that runs nearly along its plane
 const LEVEL = 0.5; // below this rise of the view, parts move in an upright plane
-const EDGE_ON = 0.35; // a ring that faces the viewer less than this is pushed, not circled
-const RADIANS_A_PIXEL = 0.012;
+const PIXELS_A_RADIAN = 83; // along a ring that is seen edge on
 
 /** A drag of some joints, from a pointer's press to its release. It is sent as grabs. */
 export abstract class Drag {
@@ -166,7 +166,7 @@ export class Move extends Drag {
 export class Rotate extends Drag {
   ring?: Vector3;
   protected readonly control = "rotate";
-  private swept = 0;
+  private readonly path = [this.from]; // kept, since the axis may be changed on the way
   private angle = 0;
 
   get words(): string {
@@ -175,16 +175,11 @@ export class Rotate extends Drag {
 
   protected follow(pixel: Vector2): void {
     const { lens } = this.figure;
-    const [centre, facing] = [lens.pixel(this.origin), lens.towardsViewer(this.origin)];
-    const [before, now] = [this.pixel, pixel].map((one) => one.clone().sub(centre));
-    this.swept -= Math.atan2(before.cross(now), before.dot(now));
-    const axis = this.axis === undefined ? (this.ring ?? facing) : AXES[this.axis];
-    if (Math.abs(axis.dot(facing)) > EDGE_ON) this.angle = this.swept * Math.sign(axis.dot(facing));
-    else {
-      const nearSide = lens.pixel(axis.clone().cross(facing).setLength(0.1).add(this.origin));
-      const way = nearSide.sub(centre).normalize();
-      this.angle = RADIANS_A_PIXEL * way.dot(pixel.clone().sub(this.from));
-    }
+    const free = this.ring ?? lens.towardsViewer(this.origin);
+    const axis = this.axis === undefined ? free : AXES[this.axis];
+    const turn = dial(lens, this.origin, axis, PIXELS_A_RADIAN);
+    this.path.push(pixel);
+    this.angle = this.path.slice(1).reduce((sum, to, at) => sum + turn(this.path[at], to), 0);
     this.rotation.setFromAxisAngle(axis, this.angle);
   }
 }

@@ -1,5 +1,5 @@
-import { type Vector2, Vector3 } from "three";
-import { draw, put, RADIUS } from "../scene/dials";
+import type { Vector2, Vector3 } from "three";
+import { draw, put, RADIUS, spokes } from "../scene/dials";
 import { setText } from "../ui/children";
 import { el, iconButton, setIcon, svg } from "../ui/dom";
 import type { Drag } from "./drag";
@@ -10,7 +10,6 @@ const HOLE = 0.5; // the rings' middle is left clear, for dragging the part itse
 const REACH = 8; // pixels from a ring
 const BELT = 0.52; // the radius of the hips' control, in metres as shown
 const WIDE_BELT = 1.3; // for a creature, whose body may be long
-const STEPS = 96;
 
 type Stroke = (Vector2 | undefined)[];
 
@@ -50,10 +49,10 @@ export class Handles {
     const [middle, radius] = [lens.pixel(centre), RADIUS / lens.pixelsPerMetre(centre)];
     const facing = lens.towardsViewer(centre);
     this.strokes = this.rings.map((ring, axis) => {
-      const spokes = axes[axis] ? circle(axes[axis]) : [];
-      const points = spokes.map((one) => lens.pixel(centre.clone().addScaledVector(one, radius)));
+      const around = axes[axis] ? spokes(axes[axis]) : [];
+      const points = around.map((one) => lens.pixel(centre.clone().addScaledVector(one, radius)));
       const stroke = points.map((point, at) =>
-        spokes[at].dot(facing) > -0.5 && point.distanceTo(middle) > HOLE * RADIUS
+        around[at].dot(facing) > -0.5 && point.distanceTo(middle) > HOLE * RADIUS
           ? point
           : undefined,
       );
@@ -77,7 +76,7 @@ export class Handles {
     const facing = lens.towardsViewer(centre).setZ(0);
     draw(
       this.belt,
-      circle(AXES[2]).map((spoke) => (spoke.dot(facing) > -0.05 ? at(spoke) : undefined)),
+      spokes(AXES[2]).map((spoke) => (spoke.dot(facing) > -0.05 ? at(spoke) : undefined)),
     );
     put(this.moveHips, at(lens.right.negate()));
     put(this.turnHips, at(lens.right));
@@ -109,12 +108,4 @@ export class Handles {
     setText(this.label, text);
     if (pixel) put(this.label, pixel);
   }
-}
-
-function circle(axis: Vector3): Vector3[] {
-  const first = new Vector3().crossVectors(axis, AXES[Math.abs(axis.x) < 0.5 ? 0 : 1]);
-  if (first.lengthSq() < 0.01) first.crossVectors(axis, AXES[2]);
-  first.normalize();
-  const spoke = (step: number) => first.clone().applyAxisAngle(axis, (2 * Math.PI * step) / STEPS);
-  return Array.from({ length: STEPS + 1 }, (_, step) => spoke(step));
 }
