@@ -184,6 +184,12 @@ def test_shots_are_duplicated_and_undo_goes_to_the_shot_that_it_changes(editor):
     assert (editor.strips(), "no motion yet" in editor.ask("shot/export").message) == ([], True)
 
 
+def test_a_new_shot_begins_at_its_start(editor):
+    editor.do("shot/seek", seconds=3)
+    editor.do("shot/new")
+    assert editor.do("shot/pause") == "At 0.00 s"
+
+
 def test_naming_the_selected_strips_actor_still_means_that_strip(editor):
     editor.do("shot/add_keys")
     editor.do("shot/duplicate_strip")

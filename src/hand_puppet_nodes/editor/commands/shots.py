@@ -149,9 +149,11 @@ def _new(editor: Editor, arguments: NewShot) -> str:
     """Starts another shot, with only the lead's character in it."""
     lead, shot = editor.selector.character(), editor.selector.shot
     actor = Actor(editor.project.new_id(), lead.name, "character", lead.rig)
-    return _add(
-        editor, "Started", ShotModel(0, "Shot", (actor,), shot.fps, aspect=shot.aspect), arguments
-    )
+    new = ShotModel(0, "Shot", (actor,), shot.fps, aspect=shot.aspect)
+    answer = _add(editor, "Started", new, arguments)
+    if editor.stage.showing in ("live", "shot"):
+        editor.stage.playhead.go(0.0, paused=True)
+    return answer
 
 
 @command("shot/duplicate")
