@@ -73,6 +73,7 @@ def against_blender(output):
 def against_gltfpack(clip, folder):
     """Keys in all channels: its own when it resamples at 60 fps, and ours for the same error.
 
+    Then the files' kilobytes, with its own compressed.
     Its worst hundredth of frames is let off, as a capture's one-frame glitch would set the error.
     """
     whole, packed, ours = (folder / f"{name}.glb" for name in ("whole", "packed", "ours"))
@@ -85,7 +86,9 @@ def against_gltfpack(clip, folder):
     gaps = theirs.at(source.times).world[:, places, :3] - source.world[..., :3]
     error = 1000 * float(np.percentile(np.linalg.norm(gaps, axis=2).max(axis=1), 99))
     run("keys", whole, "--tolerance", error, "--per-part", "-o", ours)
-    return error, *map(keys_in, (ours, packed))
+    counts = [*map(keys_in, (ours, packed))]
+    subprocess.run([program, "-i", whole, "-o", packed, *options, "-cc"], check=True)
+    return error, counts, [one.stat().st_size / 1000 for one in (ours, packed)]
 
 
 def keys_in(path):
@@ -136,10 +139,11 @@ def measure():
             yield Share("with cubic curves", cubic, "keys", at_most=0.35, peer=peer)
             parts = run(*at_10, "--per-part", "-o", output)["keys_per_channel"]
             yield Share("for each part, a channel", parts, "keys", peer=Peer("whole poses", keys))
-            error, ours, theirs = against_gltfpack(DATA / "bvh" / clip, folder)
+            error, (ours, theirs), sizes = against_gltfpack(DATA / "bvh" / clip, folder)
             yield Share(
                 f"in all channels, at {error:.0f} mm", ours, "keys", peer=Peer("gltfpack", theirs)
             )
+            yield Share("the file", sizes[0], "kB", peer=Peer("gltfpack, compressed", sizes[1]))
             for method in ("mutual-information", "line-of-action"):
                 options = ("--count", keys, "--method", method, "-o", output)
                 error = run("keys", DATA / "bvh" / clip, *options)["worst_error_mm"]
