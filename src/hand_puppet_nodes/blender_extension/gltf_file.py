@@ -65,7 +65,8 @@ class GltfFile:
     def _content(self, buffer: dict[str, Any]) -> bytes:
         if (uri := buffer.get("uri")) is None:
             return self._binary
-        is_data = uri.startswith("data:")
-        return (
-            base64.b64decode(uri.partition(",")[2]) if is_data else Path(unquote(uri)).read_bytes()
-        )
+        if uri.startswith("data:"):
+            return base64.b64decode(uri.partition(",")[2])
+        if not (path := Path(unquote(uri))).is_file():  # a device or a pipe may never end
+            raise ValueError(f"{path} is not a file")
+        return path.read_bytes()

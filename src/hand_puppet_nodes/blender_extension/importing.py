@@ -13,8 +13,9 @@ import numpy as np
 
 from . import scene
 from .actions import bags_of, put_keys
-from .gltf_file import GltfFile, Numbers
+from .gltf_file import Numbers
 from .studio import RefusalError
+from .unfolding import unfolded
 
 _RESTS = {"location": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "scale": (1, 1, 1)}
 _STILL, _SAME_FRAME = 1e-5, 0.02
@@ -22,22 +23,14 @@ _STILL, _SAME_FRAME = 1e-5, 0.02
 
 def import_gltf(path: Path) -> str:
     """Imports a glTF with its cubic keys as Bézier keys. Returns a message for the user."""
-    try:
-        gltf = GltfFile(path)
-        animations = gltf.tree.get("animations", [])
-        for sampler in (one for animation in animations for one in animation["samplers"]):
-            if sampler.get("interpolation") == "CUBICSPLINE":
-                _unfold(gltf, sampler)
-        fps = float(animations[0].get("extras", {}).get("fps", 0)) if animations else 0.0
-    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-        raise RefusalError(f"{path.name} cannot be read as glTF ({error})") from error
+    content, fps = unfolded(path)
     was, before = scene.frame_rate(), {*bpy.data.actions}
-    if 1 <= fps <= 1000 and scene.is_rate_free():
+    if fps and scene.is_rate_free():
         scene.set_frame_rate(fps)
     with TemporaryDirectory() as folder:
-        (unfolded := Path(folder, f"{path.stem}.glb")).write_bytes(gltf.as_glb())
+        (copy := Path(folder, f"{path.stem}.glb")).write_bytes(content)
         try:
-            bpy.ops.import_scene.gltf(filepath=str(unfolded))
+            bpy.ops.import_scene.gltf(filepath=str(copy))
         except RuntimeError as error:
             scene.set_frame_rate(was)
             raise RefusalError(f"{path.name} cannot be imported: {error}") from error
@@ -51,24 +44,8 @@ def import_gltf(path: Path) -> str:
     return f"Imported {path.name}"
 
 
-def _unfold(gltf: GltfFile, sampler: dict[str, Any]) -> None:
-    """Rewrites a cubic sampler so that each of its Bézier handles is a key."""
-    times, stored = gltf.read(sampler["input"]), gltf.read(sampler["output"])
-    into, values, out_of = stored.reshape(len(times), 3, -1).transpose(1, 0, 2)
-    thirds = np.diff(times, axis=0) / 3
-
-    def in_turn(keys: Numbers, leaving: Numbers, arriving: Numbers) -> Numbers:
-        spans = np.stack([keys[:-1], keys[:-1] + leaving, keys[1:] - arriving], axis=1)
-        return np.vstack([spans.reshape(-1, keys.shape[1]), keys[-1:]])
-
-    points = in_turn(values, out_of[:-1] * thirds, into[1:] * thirds)
-    sampler["input"] = gltf.add(in_turn(times, thirds, thirds))
-    points = np.stack([0 * points, points, 0 * points], axis=1)
-    sampler["output"] = gltf.add(points.reshape(-1, stored.shape[1]))
-
-
 def _fold(curve: Any) -> None:
-    """Turns the extra keys that `_unfold` made back into handles."""
+    """Turns the extra keys that `unfolded` made back into handles."""
     frames, values = _keys(curve).T
     frames = np.where(abs(frames - frames.round()) < _SAME_FRAME, frames.round(), frames)
     if curve.keyframe_points[0].interpolation == "BEZIER" and len(frames) % 3 == 1:

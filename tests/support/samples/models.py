@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from hand_puppet_nodes.errors import concerning
+from hand_puppet_nodes.blender_extension.studio import RefusalError
+from hand_puppet_nodes.blender_extension.unfolding import unfolded
+from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import open_footage
@@ -99,6 +101,12 @@ def clips(folder):
         skeleton, weights = loaded.rig.skeleton, loaded.rig.face.weights({"happy": 1, "blink": 1})
         return [skeleton.positions, skeleton.rotations, loaded.skin.points, [*weights.values()]]
 
+    def for_blender(path):
+        try:
+            return [unfolded(path)[1]]
+        except RefusalError as error:
+            raise PuppetError(str(error)) from error
+
     gltf, fbx = body_gltf(folder), folder / "body.fbx"
     yield "clip.bvh", Sample(nodding_text().encode(), TEXT, as_clip, 10)
     yield "character.bvh", Sample(nodding_text().encode(), TEXT, as_character, 10)
@@ -110,6 +118,8 @@ def clips(folder):
     faced = faced_gltf(folder).to_glb()
     yield "face.vrm", Sample(faced, GLB, as_character, 10)
     yield "face.glb", Sample(faced, GLB, as_clip, 10)
+    yield "blender.glb", Sample(faced, GLB, for_blender)
+    yield "blender.gltf", Sample(faced_gltf(folder).to_text(), JSON, for_blender)
     opened = open_footage(saved(folder / "faced.glb", faced), Reading())
     export(replace(opened.footage, roles=opened.roles), vrma := folder / "body.vrma")
     yield "clip.vrma", Sample(vrma.read_bytes(), GLB, as_clip, 10)
