@@ -58,7 +58,7 @@ def with_finger_goals(table: Floats, others: Floats, flags: Flags) -> Floats:
 
 @portable
 def rotate_fingers(
-    table: Floats, flags: Flags, rest: Floats, relaxed: Floats, rotations: Floats
+    table: Floats, flags: Indices, rest: Floats, relaxed: Floats, rotations: Floats
 ) -> bool:
     """Fills `rotations` from the fingers' goals. Returns whether any goal is left for `pull`."""
     changes = False
@@ -75,5 +75,5 @@ def rotate_fingers(
 
 
 @portable
-def _is_finger(row: Floats, flags: Flags) -> bool:
+def _is_finger(row: Floats, flags: Flags | Indices) -> bool:
     return bool(0 <= row[JOINT] < len(flags) and flags[int(row[JOINT])])

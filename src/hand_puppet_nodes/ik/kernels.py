@@ -5,7 +5,7 @@ Rotations here are away from rest, in the world's axes, so that no rig's bone ax
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,7 +59,7 @@ from hand_puppet_nodes.ik.limb import (
     ANKLE_LIMIT,
     BEARING,
     bend,
-    bone_rotation,
+    bone_rotations,
     exactly,
     swivel,
     within_wrist,
@@ -116,17 +116,29 @@ def place_joints(
         _put_pose(world, joint, pelvis if joint == hips else position, rotation)
 
 
+def packed(body: SolverSkeleton, digits: Flags) -> tuple[Indices, Floats, Floats, Record]:
+    """A body in few arrays, since each one that is passed to a kernel takes time.
+
+    Its `digits` keep their `base` rotations unless they have a goal.
+    """
+    links = np.concatenate([body.trunk, body.parents, digits.astype(np.int64)])
+    turns = np.array([body.base, body.rotations, body.base])
+    return links, np.array([body.rest, body.world]), turns, body.limbs
+
+
 @kernel
 @allocates_nothing
 @inlines_calls
-def solve_pose(fields: Any, digits: Flags, relaxed: Floats, goals: Floats, pose: Floats) -> bool:
+def solve_pose(
+    links: Indices, poses: Floats, turns: Floats, limbs: Record, goals: Floats, pose: Floats
+) -> bool:
     """Fills `pose` with world positions, and rotations in each parent joint's own axes.
 
-    `fields` is a `SolverSkeleton` as a plain tuple, which numba takes more quickly. The `digits`
-    are `relaxed` unless they have a goal. Returns whether any goal is left for `pull`.
+    The first arguments are as `packed` gives them. Returns whether any goal is left for `pull`.
     """
-    body = SolverSkeleton(*fields)
-    has_pulls = rotate_fingers(goals, digits, body.rest, relaxed, body.base)
+    trunk, parents, digits = links[:3], links[3 : 3 + len(pose)], links[3 + len(pose) :]
+    body = SolverSkeleton(parents, poses[0], turns[0], trunk, limbs, turns[1], poses[1])
+    has_pulls = rotate_fingers(goals, digits, body.rest, turns[2], body.base)
     solve(body, goals)
     as_pose(body.parents, body.rest, body.rotations, body.world, pose)
     return has_pulls
@@ -238,9 +250,10 @@ def _reach(
         if poled > 0.0:
             rotation = swivel(middle, tip, add(aim, rotate(inverse(body), sub(pole, place))), poled)
             middle, hinge = rotate(rotation, middle), rotate(rotation, hinge)
-        upper_rotation = multiply(body, bone_rotation(middle, hinge, quat(limb["upper_rest"])))
-        lower_rotation = multiply(
-            body, bone_rotation(sub(tip, middle), hinge, quat(limb["lower_rest"]))
+        upper_rotation, lower_rotation = bone_rotations(limb, middle, tip, hinge)
+        upper_rotation, lower_rotation = (
+            multiply(body, upper_rotation),
+            multiply(body, lower_rotation),
         )
         twist = IDENTITY
         if limb["is_arm"]:

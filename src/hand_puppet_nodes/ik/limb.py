@@ -16,6 +16,8 @@ from hand_puppet_nodes.geometry.quaternions import (
     from_rotation_vector,
     inverse,
     multiply,
+    normalised,
+    quat,
     rotate,
     to_rotation_vector,
 )
@@ -172,8 +174,13 @@ def within_wrist(palm: Quat, rotation: Quat) -> tuple[Quat, Quat]:
 
 
 @portable
-def bone_rotation(bone: Vec, hinge: Vec, rest: Quat) -> Quat:
-    return multiply(from_axes(bone, hinge), rest)
+def bone_rotations(limb: Record, middle: Vec, tip: Vec, hinge: Vec) -> tuple[Quat, Quat]:
+    """The upper and lower bones' rotations, for what `bend` gives."""
+    upper, lower = from_axes(middle, hinge), sub(tip, middle)
+    whole = limb["upper_length"] * limb["lower_length"]
+    fold = normalised((0.0, 0.0, dot(cross(middle, lower), hinge), whole + dot(middle, lower)))
+    lower_rest = multiply(fold, quat(limb["lower_rest"]))
+    return multiply(upper, quat(limb["upper_rest"])), multiply(upper, lower_rest)
 
 
 @portable

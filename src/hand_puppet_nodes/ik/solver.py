@@ -10,7 +10,7 @@ from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, cross, scale, sub, un
 from hand_puppet_nodes.ik.figure import describe_figure
 from hand_puppet_nodes.ik.finger_goals import finger_flags
 from hand_puppet_nodes.ik.goals import Goals
-from hand_puppet_nodes.ik.kernels import SolverSkeleton, solve_pose
+from hand_puppet_nodes.ik.kernels import SolverSkeleton, packed, solve_pose
 from hand_puppet_nodes.ik.limb import describe_limbs
 from hand_puppet_nodes.ik.pulls import pull
 from hand_puppet_nodes.rig.rig import Rig
@@ -22,19 +22,17 @@ _RELAXED_CURL = {"Index": 0.16, "Middle": 0.24, "Ring": 0.3, "Little": 0.36}  # 
 
 class IkSolver:
     def __init__(self, rig: Rig) -> None:
-        body = describe_body(rig)
-        self._rig, self._id, self._body = rig, rig.id, tuple(body)
-        self._solved = body.rotations, body.world
         digits = finger_flags(rig)  # toes take the same kind of goal
         digits[[joint for role, joint in rig.roles.items() if role.endswith("Toes")]] = True
-        self._digits, self._relaxed = digits, body.base.copy()
+        self._rig, self._id, self._body = rig, rig.id, packed(describe_body(rig), digits)
         self._blank = np.zeros((len(rig.skeleton.names), 7), np.float32)
         self.step(Goals.of(0, rig.id, []))  # compile now, not on the first frame
 
     def step(self, goals: Goals) -> RigPose:
         joints = self._blank.copy()
-        if solve_pose(self._body, self._digits, self._relaxed, goals.table, joints):
-            pull(self._figure, goals.table, *self._solved, joints)
+        links, poses, turns, limbs = self._body
+        if solve_pose(links, poses, turns, limbs, goals.table, joints):
+            pull(self._figure, goals.table, turns[1], poses[1], joints)  # from where that left off
         return RigPose(goals.stamp, self._id, joints)
 
     @cached_property

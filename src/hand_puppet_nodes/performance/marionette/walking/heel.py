@@ -22,7 +22,7 @@ from hand_puppet_nodes.geometry.vectors import (
     vec,
 )
 from hand_puppet_nodes.ik.goals import POSITION, ROTATION
-from hand_puppet_nodes.ik.limb import bend, bone_rotation, exactly
+from hand_puppet_nodes.ik.limb import bend, bone_rotations, exactly
 
 _HEEL_CLEAR = 0.04  # radians of the shin's lean
 _ON_THE_BALL = 0.3  # the sine of a foot's pitch
@@ -47,7 +47,7 @@ def hold_heel(
     """
     rotation, ankle = multiply(quat(row[ROTATION:]), inverse(quat(rest[3:]))), vec(row[POSITION:])
     knee, end, hinge = bend(leg, exactly(leg, rotate(inverse(pelvis), sub(ankle, hip))))
-    shin = multiply(pelvis, bone_rotation(sub(end, knee), hinge, quat(leg["lower_rest"])))
+    shin = multiply(pelvis, bone_rotations(leg, knee, end, hinge)[1])
     shin, tip = multiply(inverse(rotation), shin), rotate(rotation, FORWARD)[2]
     most = _HEEL_CLEAR * (1.0 - smoothstep(tip, 0.0, _HEEL_CLEAR))  # none until the toes are down
     lean, alive = min(to_rotation_vector(shin)[1], most), gait["mood"]["position"][0]
