@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-from scipy.integrate import cumulative_trapezoid
 from scipy.linalg import solveh_banded
-from scipy.signal import find_peaks
 
-from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
 from hand_puppet_nodes.geometry.rotations import dots
 from hand_puppet_nodes.geometry.signals import runs, slopes, smoothed, tidied
 from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT, UP
@@ -50,7 +48,7 @@ def walk_steps(actor: MocapActor) -> list[tuple[str, slice]]:
     for side in SIDES:
         thigh = actor.at(side + "LowerLeg") - actor.at(side + "UpperLeg")
         swing = smoothed(np.arctan2(dots(thigh, forward)[:, 0], -thigh[:, 2]), 0.03 * rate)
-        peaks += [(int(frame), side) for frame in find_peaks(swing, prominence=_SWING)[0]]
+        peaks += [(int(frame), side) for frame in _peaks(swing, prominence=_SWING)]
     return [
         (side, slice(start, end))
         for (start, side), (end, other) in pairwise(sorted(peaks))
@@ -64,6 +62,8 @@ def recovered(actor: MocapActor, given: Contacts) -> MocapActor:
     The supporting part is one in `given`, or else a walk's stance leg, or else the lowest part. A
     cycle on the spot that already rises and falls keeps its own heights.
     """
+    from scipy.integrate import cumulative_trapezoid  # slow to import, and seldom needed
+
     if len(actor.motion.times) < 3:
         return actor
     times, rate = actor.motion.times, actor.motion.rate
@@ -133,7 +133,7 @@ def _swings(actor: MocapActor) -> Iterator[tuple[str, slice]]:
 def _leaps(grounded: Floats, times: Floats) -> Flags:
     """The frames in flight: from when staying down would outdo gravity, until the landing."""
     speeds, airborne = slopes(grounded, times), np.zeros(len(times), bool)
-    for start in find_peaks(speeds, height=_GRAVITY * _SHORTEST_FLIGHT / 2)[0]:
+    for start in _peaks(speeds, height=_GRAVITY * _SHORTEST_FLIGHT / 2):
         usual = 2 * speeds[start] / _GRAVITY
         frames = slice(start + 1, np.searchsorted(times, times[start] + 2.5 * usual) + 1)
         since = times[frames] - times[start]
@@ -161,3 +161,9 @@ def _steadiest(
         velocity = solveh_banded(bands, (weights[..., None] * pushes).sum(axis=0))
         weights = priors / (1 + ((pushes - velocity) ** 2).sum(axis=2) / doubt**2) ** 2
     return velocity, weights.max(axis=0)
+
+
+def _peaks(values: Floats, height: float | None = None, prominence: float | None = None) -> Indices:
+    from scipy.signal import find_peaks  # slow to import, and most clips have a path of their own
+
+    return np.asarray(find_peaks(values, height=height, prominence=prominence)[0])

@@ -1,5 +1,7 @@
 """A clip on a character, or on its own skeleton, with its contacts."""
 
+import ctypes
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -126,7 +128,9 @@ def begin_applying(
     name, origin, tracks = own.name, own.origin, own.tracks
 
     def finish() -> Applied:
-        footage = footage_of(character, _with_face(figures.pop(), inner, times, face), name)
+        clip = _with_face(figures.pop(), inner, times, face)
+        _release_memory()
+        footage = footage_of(character, clip, name)
         roles = roles_in(character, footage)
         if step:
             travels = bool(step.offset) or "root" in report
@@ -172,3 +176,9 @@ def _is_own(motion: Motion, character: LoadedCharacter) -> bool:
 
 def _millimetres(metres: float) -> float:
     return round(1000 * metres, 2)
+
+
+def _release_memory() -> None:
+    """Gives the system back the arrays that have been freed, which glibc may otherwise keep."""
+    if sys.platform == "linux" and hasattr(library := ctypes.CDLL(None), "malloc_trim"):
+        library.malloc_trim(0)

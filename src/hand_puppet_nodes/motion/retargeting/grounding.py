@@ -19,7 +19,6 @@ from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
 from hand_puppet_nodes.rig.skin import Skin
 
-_UP = np.eye(3)[2]
 _FADE, _EASE = 0.15, 0.12  # seconds: for a limb to return to its angles, and to get out of the way
 _STEP_OVER = 0.01  # leg lengths by which a swinging foot clears the floor, if the actor's does
 # How much each contact counts in placing the hips. A hand can reach; a knee cannot.
@@ -130,17 +129,20 @@ class _Grounding:
 
     def _place_end(self, part: str, plants: Floats | None) -> None:
         figure, limb, resting = self._figure, self._limbs[part], self._resting(part)
-        targets, fade = figure.at(limb.top) + limb.span, _FADE * self._rate
+        matched, fade = figure.at(limb.top) + limb.span, _FADE * self._rate
+        offsets: Floats = np.zeros_like(matched)
         if plants is not None:
             if limb.is_leg:  # a foot that cannot reach the floor hangs, and does not slide
                 plants = np.column_stack([plants[:, :2], limb.above(plants)])
-            targets += bridged(plants - targets, resting, fade)
+            offsets = bridged(plants - matched, resting, fade)
         free = 1 - np.minimum(bridged(np.ones((len(resting), 1)), resting, fade / 2)[:, 0], 1)
-        rise, clear = targets[:, 2] - figure.at(limb.end)[:, 2], _STEP_OVER * figure.rig.leg_length
+        rise = matched[:, 2] + offsets[:, 2] - figure.at(limb.end)[:, 2]
+        clear = _STEP_OVER * figure.rig.leg_length
         bottom = rise + figure.lowest(limb.extremity, clear + 2 * _MARGIN - rise)
         wanted = np.zeros(len(resting))
         if limb.is_leg:
             theirs = self._actor.sole(part.removesuffix("Foot"))
             wanted = np.clip(self._scale * theirs, 0, clear)
         lift = free * envelope(np.maximum(free * wanted - bottom, 0), _EASE * self._rate / 2)
-        limb.reach(targets + np.outer(np.maximum(lift, 2 * _MARGIN - bottom), _UP))
+        offsets[:, 2] += np.maximum(lift, 2 * _MARGIN - bottom)
+        limb.reach(offsets)

@@ -6,7 +6,7 @@ import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.rotations import arcs, dots, units
-from hand_puppet_nodes.geometry.signals import envelope
+from hand_puppet_nodes.geometry.signals import envelope, norms
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.ik.limb import rest_hinge
 from hand_puppet_nodes.motion.retargeting.figure import Figure
@@ -55,17 +55,22 @@ class MatchedLimb:
         heights: Floats = tops[:, 2] - np.copysign(np.clip(abs(drop), near, far), drop)
         return heights
 
-    def reach(self, targets: Floats) -> None:
-        (a, b), wanted = self._lengths, targets - self._figure.at(self.top)
-        reach = np.clip(np.linalg.norm(wanted, axis=1), self._shortest, self.longest)[:, None]
+    def reach(self, offsets: Floats) -> None:
+        """Moves the limb's end by these offsets from where its matched pose has it."""
+        moved = np.flatnonzero(offsets.any(axis=1))  # on few frames, for most arms
+        (a, b), span, own = self._lengths, self.span[moved], self._upper[moved]
+        wanted = span + offsets[moved]
+        reach = np.clip(norms(wanted), self._shortest[moved], self.longest[moved])[:, None]
         along = (a * a - b * b + reach * reach) / (2 * reach)
-        out, line = np.sqrt(np.maximum(a * a - along * along, 0)), units(self.span)
+        out, line = np.sqrt(np.maximum(a * a - along * along, 0)), units(span)
         # Any further bend goes the way that the hinge allows, which a straight limb does not show.
-        bulge = self._upper - line * dots(self._upper, line)
+        bulge = own - line * dots(own, line)
         further = np.maximum(out - np.sqrt(dots(bulge, bulge)), 1e-9)
-        pole = units(bulge + 2 * further * units(np.cross(line, self._hinge)))
+        pole = units(bulge + 2 * further * units(np.cross(line, self._hinge[moved])))
         upper, swing = line * along + pole * out, arcs(line, wanted)
-        self._figure.rotations[self.top] = swing * arcs(self._upper, upper) * self._rotations[0]
-        self._figure.rotations[self._middle] = (
-            swing * arcs(self._lower, line * reach - upper) * self._rotations[1]
-        )
+        turns = arcs(own, upper), arcs(self._lower[moved], line * reach - upper)
+        for joint, turn, matched in zip(
+            (self.top, self._middle), turns, self._rotations, strict=True
+        ):
+            self._figure.rotations[joint] = rotations = matched[:]
+            rotations[moved] = swing * turn * matched[moved]
