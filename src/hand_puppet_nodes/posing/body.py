@@ -32,7 +32,9 @@ class Body:
 
     def pose(self, local_pose: Floats) -> Floats:
         """(n, 7): the local pose in the form of a `RigPose`'s joints."""
-        return kernels.as_pose(self._parents, self._rotations, self.placed(local_pose))
+        pose, hips = np.empty((len(self._parents), 7), np.float32), self.anatomy.hips
+        kernels.as_pose(self._parents, self._rest, self._rotations, hips, local_pose, pose)
+        return pose
 
     def heights(self, local_pose: Floats) -> Floats:
         """(n,): the height of each joint's lowest point."""

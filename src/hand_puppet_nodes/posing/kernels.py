@@ -36,9 +36,11 @@ def placed(parents: Indices, rest: Floats, hips: int, local_pose: Floats) -> Flo
 
 
 @kernel
-def as_pose(parents: Indices, rotations: Floats, world: Floats) -> Floats:
-    """(n, 7) float32: `placed`'s result, with each rotation in its parent joint's own axes."""
-    pose = np.empty(world.shape, np.float32)
+def as_pose(
+    parents: Indices, rest: Floats, rotations: Floats, hips: int, local_pose: Floats, pose: Floats
+) -> None:
+    """Fills (n, 7) `pose` as `placed` does, but with each rotation in its parent's own axes."""
+    world = placed(parents, rest, hips, local_pose)
     for joint in range(len(parents)):
         parent, above = parents[joint], IDENTITY
         if parent >= 0:
@@ -46,7 +48,6 @@ def as_pose(parents: Indices, rotations: Floats, world: Floats) -> Floats:
         own = multiply(quat(world[joint, 3:]), quat(rotations[joint]))
         put(pose[joint], vec(world[joint]))
         put_quat(pose[joint, 3:], multiply(inverse(above), own))
-    return pose
 
 
 @kernel

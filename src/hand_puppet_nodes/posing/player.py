@@ -96,7 +96,8 @@ class Player:
         """The pose that the curves alone give, ignoring the floor and planted limbs."""
         place, rows = max(bisect_right(self.frames, frame) - 1, 0), self._every_row
         keys = self._at, self._played, self._local_poses, self._slopes
-        moments = np.full(len(rows), max(frame, 0.0), float)
+        moments = np.empty(len(rows))
+        moments.fill(max(frame, 0.0))
         return curves.rows_between(*keys, rows, self._before[place], self._after[place], moments)
 
     def row(self, row: int, frames: Floats) -> Floats:

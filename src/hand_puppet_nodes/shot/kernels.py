@@ -4,15 +4,16 @@ import math
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Flags, Floats, kernel, portable
+from hand_puppet_nodes.geometry.compiled import Flags, Floats, allocates_nothing, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, Quat, inverse, multiply, rotate, slerp
 from hand_puppet_nodes.geometry.vectors import Vec, add, clamp
 from hand_puppet_nodes.posing import curves, reaching
 
 
 @kernel
-def sample(times: Floats, local_poses: Floats, seconds: float) -> Floats:
-    """Interpolates `local_poses`, (frames, n + 1, 4), at a time.
+@allocates_nothing
+def sample(times: Floats, local_poses: Floats, seconds: float, local_pose: Floats) -> None:
+    """Fills `local_pose` from `local_poses`, (frames, n + 1, 4), at a time.
 
     It holds the first and the last.
     """
@@ -21,7 +22,6 @@ def sample(times: Floats, local_poses: Floats, seconds: float) -> Floats:
         middle = (before + after) // 2
         before, after = (middle, after) if times[middle] <= seconds else (before, middle)
     fraction = clamp((seconds - times[before]) / max(times[after] - times[before], 1e-12), 0.0, 1.0)
-    local_pose = np.empty((local_poses.shape[1], 4))
     for row in range(len(local_pose)):
         is_rotation, cosine, square = row < len(local_pose) - 1, 0.0, 0.0
         for part in range(4):
@@ -34,7 +34,6 @@ def sample(times: Floats, local_poses: Floats, seconds: float) -> Floats:
             local_pose[row, part], square = value, square + value * value
         for part in range(4 if is_rotation else 0):
             local_pose[row, part] /= math.sqrt(square)
-    return local_pose
 
 
 @kernel
@@ -72,10 +71,8 @@ def carry(local_pose: Floats, hips: int, position: Vec, rotation: Quat) -> None:
 
 def warm_up(local_pose: Floats) -> None:
     """Runs every kernel once, so that the bus's thread never waits for one to be compiled."""
-    rows, copy = (
-        np.ones(len(local_pose), bool),
-        sample(np.zeros(1), local_pose[None].astype("f"), 0.0),
-    )
+    rows, copy = np.ones(len(local_pose), bool), np.empty(local_pose.shape)
+    sample(np.zeros(1), local_pose[None].astype("f"), 0.0, copy)
     blend(copy, local_pose, rows, 1.0)
     add_change(copy, local_pose, local_pose, rows, 1.0)
     carry(copy, 0, (0.0, 0.0, 0.0), IDENTITY)

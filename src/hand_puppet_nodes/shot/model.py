@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Protocol, TypeVar
 from msgspec import Meta, Struct
 
 from hand_puppet_nodes.errors import PuppetError, listing
-from hand_puppet_nodes.geometry.vectors import ZERO, Vec, smoothstep
+from hand_puppet_nodes.geometry.vectors import ZERO, Vec, clamp, smoothstep
 
 MOST_SHOTS, MOST_ACTORS, MOST_TRACKS, MOST_STRIPS, MOST_CONSTRAINTS = 100, 32, 32, 1000, 64
 LONGEST_SHOT = 3600
@@ -95,9 +95,9 @@ class Strip(Struct, frozen=True):
     def source_time(self, seconds: float) -> tuple[int, float]:
         """The repeat, and the time in the source, at a time in the shot. Both ends are held."""
         span = self.last - self.first
-        played = (min(max(seconds, self.start), self.end) - self.start) * self.speed + self.skip
-        repeat = max(int((played - SAME_TIME) // span), 0)
-        return repeat, self.first + min(played - repeat * span, span)
+        played = (clamp(seconds, self.start, self.end) - self.start) * self.speed + self.skip
+        repeat = int((played - SAME_TIME) // span) if played > SAME_TIME else 0
+        return repeat, self.first + clamp(played - repeat * span, 0.0, span)
 
     def weight(self, seconds: float) -> float:
         """How much the strip replaces the tracks below at this time, given its fades."""

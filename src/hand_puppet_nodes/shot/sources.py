@@ -42,8 +42,14 @@ class Samples:
     def of(cls, rig: Rig, clip: RigClip) -> "Samples":
         return cls(np.array(clip.times, float), local_poses_of(rig, clip.joints), clip.face)
 
+    @property
+    def has_values(self) -> bool:
+        return bool(self.face)
+
     def local_pose(self, seconds: float) -> Floats:
-        return sample(self.times, self.local_poses, seconds)
+        local_pose = np.empty(self.local_poses.shape[1:])
+        sample(self.times, self.local_poses, seconds, local_pose)
+        return local_pose
 
     def reference(self, first: float) -> Floats:
         """The local pose from which an additive strip measures its change."""
@@ -77,6 +83,7 @@ class KeySampler:
         self.timeline, self._rate = timeline, float(frame_rate(timeline.fps))
         self.player = Player(timeline, rig.body, grounded=not (additive or rig.is_rigid))
         self._local_pose = lru_cache(4)(self.player.local_pose)
+        self.has_values = bool(self.player.scalars)
 
     def frame(self, seconds: float) -> float:
         return max(round(seconds * self._rate, 5), 0.0)

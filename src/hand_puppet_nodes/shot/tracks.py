@@ -81,11 +81,13 @@ class TrackPlayer:
         self.rows = self.rig.mask(track.parts)
         self.travels = bool(self.rows[self.rig.hips]) and not track.additive
         self.has_joints = bool(self.rows.any())
-        self.has_values = self.rig.is_rigid or not {BODY, FACE}.isdisjoint(track.parts)
         sources = [(one, assets.sources.get(Need.of(actor, track, one))) for one in track.strips]
         self.strips = [StripPlayer(self, strip, source) for strip, source in sources if source]
+        takes_values = self.rig.is_rigid or not {BODY, FACE}.isdisjoint(track.parts)
+        self.has_values = takes_values and any(one.source.has_values for one in self.strips)
         self.is_whole = len(self.strips) == len(track.strips)
         self._starts = [one.strip.start - SAME_TIME for one in self.strips]
+        self._ends = [one.strip.end + SAME_TIME for one in self.strips]
         self._transitions: list[Transition | None] = []  # into each strip that has been placed
 
     def lay(self, local_pose: Floats, seconds: float) -> None:
@@ -95,17 +97,15 @@ class TrackPlayer:
         now = self.placed(place)
         transition, weight = self._transitions[place], now.strip.weight(seconds)
         if transition and seconds < transition.end:
-            own, earlier = (
-                transition.local_pose(seconds),
-                self.strips[place - 1].strip.weight(seconds),
-            )
+            own, reference = transition.local_pose(seconds), self._rest
+            earlier = self.strips[place - 1].strip.weight(seconds)
             weight += (earlier - weight) * (1 - transition.weight(seconds))
         else:
-            own = self._local_pose(now, seconds)
+            own, reference = now.local_pose(seconds), now.reference
         if (weight := weight * self.track.weight) <= 0.0:
             return
         if self.track.additive:
-            add_change(local_pose, self._rest, own, self.rows, weight)
+            add_change(local_pose, reference, own, self.rows, weight)
         else:
             blend(local_pose, own, self.rows, weight)
 
@@ -138,8 +138,9 @@ class TrackPlayer:
         if not self.strips:
             return None
         place = bisect_right(self._starts, seconds) - 1
-        is_within = place >= 0 and seconds <= self.strips[place].strip.end + SAME_TIME
-        return max(place, 0) if is_within or self.track.hold else None
+        if place < 0:
+            return 0 if self.track.hold else None
+        return place if self.track.hold or seconds <= self._ends[place] else None
 
     @cached_property
     def _rest(self) -> Floats:

@@ -149,8 +149,9 @@ class Walk(MarionetteScheme):
             self._reins = Reins(grip)
         reins = self._reins
         reins.steer(self._route, hold.dt)
-        lowered = min(grip.offset[2] + DEAD_ZONE, 0.0)
-        pelvis = moved(self._standing, UP, 1.5 * lowered * settings.body_scale * stance.leg)
+        pelvis, rise = self._standing, reins.offset[2] + DEAD_ZONE
+        if rise < 0.0:
+            pelvis = moved(pelvis, UP, 1.5 * rise * settings.body_scale * stance.leg)
         goals = self._trunk_goals(grip, pelvis, settings)
         if reins.fingers_lead:
             height = reins.lift**2 * _FINGER_LIFT * settings.foot_lift * stance.leg

@@ -44,14 +44,16 @@ class Paces(NamedTuple):
 
 def deflection(offset: float) -> float:
     """From -1 to 1, and 0 in the dead zone."""
-    fraction = (abs(offset) - DEAD_ZONE) / (FULL_TRAVEL - DEAD_ZONE)
-    return math.copysign(min(fraction, 1.0), offset) if fraction > 0.0 else 0.0
+    if -DEAD_ZONE <= offset <= DEAD_ZONE:
+        return 0.0
+    return clamp((offset - math.copysign(DEAD_ZONE, offset)) / (FULL_TRAVEL - DEAD_ZONE), -1.0, 1.0)
 
 
 def pace_at(offset: float) -> float:
     """The pace for a hand's forward offset: as `deflection`, and then on up to a full run."""
-    beyond = clamp((offset - FULL_TRAVEL) / (RUN_TRAVEL - FULL_TRAVEL), 0.0, 1.0)
-    return deflection(offset) + (RUNS - 1.0) * beyond
+    if offset <= FULL_TRAVEL:
+        return deflection(offset)
+    return 1.0 + (RUNS - 1.0) * min((offset - FULL_TRAVEL) / (RUN_TRAVEL - FULL_TRAVEL), 1.0)
 
 
 class Route:
@@ -111,10 +113,13 @@ class Route:
         if self._aloft:
             self._since_jump, self._aloft = self._since_jump + dt, max(self._aloft - dt, 0.0)
         else:
-            most, fast = steps / _SPEEDING_UP, max(self.pace, 1.0)
-            haste = min(max(fast, 0.5 * pace), 2.0)
-            self.pace += clamp(pace - self.pace, -most * min(fast, 2.6), most * haste)
-            self.sidle += clamp(sidle / fast - self.sidle, -1.5 * most, 1.5 * most)
+            most, fast, braking, haste = steps / _SPEEDING_UP, 1.0, 1.0, 1.0
+            if self.pace > 1.0 or pace > 2.0:  # it runs, or is about to
+                fast = max(self.pace, 1.0)
+                braking, haste = min(fast, 2.6), min(max(fast, 0.5 * pace), 2.0)
+            self.pace += clamp(pace - self.pace, -most * braking, most * haste)
+            if sidle or self.sidle:
+                self.sidle += clamp(sidle / fast - self.sidle, -1.5 * most, 1.5 * most)
             turn /= math.sqrt(fast)  # a runner's turn is wider
             self.turn += clamp(turn - self.turn, -steps / _TURNING_UP, steps / _TURNING_UP)
         angle, distance = self.turn * paces.top_yaw_rate * dt, self.pace * paces.top_speed * dt
@@ -149,7 +154,7 @@ class Reins:
         self._idle = _FINGERS_REST  # seconds since
         self._offset, self._was_low, self._still = grip.offset, True, 0.0
         self._velocity = self._flick = ZERO  # the hand's, and its fastest on this way up
-        self._asked = ZERO
+        self._asked, self.offset = ZERO, grip.offset  # the hand's, when it last steered
         left, right = grip.flexions
         self._level = left - right
 
@@ -159,7 +164,7 @@ class Reins:
 
     def steer(self, route: Route, dt: float) -> None:
         """Advances the route. Left is the puppet's own left, wherever it is seen from."""
-        offset = self.grip.offset
+        offset = self.offset = self.grip.offset
         if flick := self._watch_flick(offset, dt):
             route.flick(flick)
         if self._flick[2] < FLICK_SPEED:  # the forward part of a flick is not a push
@@ -167,8 +172,9 @@ class Reins:
         route.step(self._asked[0], self._asked[1], dt, self._asked[2])
 
     def _setpoints(self, offset: Vec, step_time: float, dt: float) -> Vec:
-        (ahead, left, height), roll = offset, self.grip.tilt
-        sidle = -math.copysign(clamp((abs(roll) - TILT_FROM) / (FULL_TILT - TILT_FROM), 0, 1), roll)
+        (ahead, left, height), roll, sidle = offset, self.grip.tilt, 0.0
+        if (beyond := abs(roll) - TILT_FROM) > 0.0:
+            sidle = -math.copysign(min(beyond / (FULL_TILT - TILT_FROM), 1.0), roll)
         pace = 0.0 if self.grip.withdrawing else pace_at(ahead)
         if pace or sidle:
             self.lifted, self._beat, self._idle = None, 0.0, _FINGERS_REST
@@ -204,14 +210,14 @@ class Reins:
         """Times the beat of two fingers that lift in turn, which sets the pace."""
         left, right = self.grip.flexions
         lead = left - right - self._level
-        higher = int(lead < 0.0)
+        higher, size = (1, -lead) if lead < 0.0 else (0, lead)
         self._since += dt
-        if abs(lead) < _FINGER_LANDS or higher != self.lifted:
+        if size < _FINGER_LANDS or higher != self.lifted:
             self.lifted = None
-        if self.lifted is None and abs(lead) > _FINGER_LIFTS:
+        if self.lifted is None and size > _FINGER_LIFTS:
             strides = self.fingers_lead and higher != self._last
             self._beat = clamp(self._since, 0.8 * step_time, 1.5 * step_time) if strides else 0.0
             self._since = 0.0
             self.lifted = self._last = higher
-        self.lift = min(abs(lead) / 2.0, 1.0)
+        self.lift = clamp(size / 2.0, 0.0, 1.0)
         self._idle = self._idle + dt if self.lifted is None else 0.0
