@@ -34,7 +34,9 @@ def on_every_core(work: Callable[[T], R], tasks: Sequence[T]) -> Generator[R, No
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def _can_fork() -> bool:
