@@ -41,7 +41,8 @@ def report(*arguments):
 def travel(path):
     """Metres, of the joint that moves most."""
     player = Player(path.read_bytes())
-    return max(np.ptp(one, axis=0).max() for one in player.paths(player.times).values())
+    times = np.linspace(0, player.times[-1], 500)  # the track with the most keys may be a blink
+    return max(np.ptp(one, axis=0).max() for one in player.paths(times).values())
 
 
 @contextmanager
