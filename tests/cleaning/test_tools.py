@@ -1,76 +1,26 @@
-"""The clean-up tools and the check, through the API and the commands, on real clips."""
-
-from dataclasses import replace
-from functools import cache
+"""The clean-up tools, through the API, on real clips."""
 
 import numpy as np
 import pytest
-from scipy.spatial.transform import Rotation
 
 import hand_puppet_nodes as puppet
 from hand_puppet_nodes._api.values import reapplied
 from hand_puppet_nodes.cleaning.physics import centre_of_mass, flights
-from hand_puppet_nodes.motion.motion import ROTATION, TRANSLATION
 from hand_puppet_nodes.pipeline.applying import apply_clip
 from hand_puppet_nodes.pipeline.cleaning import subject_of
-from tests.support.commands import handpuppet, paths_in, run
-from tests.support.data import data_file
-from tests.support.motion import Player, validator_errors
-
-WALK, FOX = "bvh/cmu_12_01_walk.bvh", "rigs/fox.glb"
-ARM = ("leftUpperArm", "leftLowerArm", "leftHand")
-
-
-@cache
-def clip(name=WALK, **reading):
-    return puppet.read_clip(data_file(name), **reading)
-
-
-def at(one, role):
-    return one.positions[:, one.joints.index(one.roles[role])]
-
-
-def poses(one):
-    return one._motion.poses
-
-
-def apart(a, b):
-    return np.linalg.norm(a - b, axis=-1)
-
-
-def spoilt(one, rotations=(), offsets=()):
-    """With degrees about its own axes added to some joints, and metres to others' places."""
-    new = poses(one).copy()
-    for role, degrees in dict(rotations).items():
-        node = one._motion.names.index(one.roles[role])
-        rotation = Rotation.from_quat(new[:, node, ROTATION]) * Rotation.from_rotvec(
-            degrees, degrees=True
-        )
-        new[:, node, ROTATION] = rotation.as_quat()
-    for role, metres in dict(offsets).items():
-        new[:, one._motion.names.index(one.roles[role]), TRANSLATION] += metres[:, [1, 2, 0]]
-    footage = replace(one._applied.footage, motion=replace(one._motion, poses=new))
-    opened = replace(one._opened, footage=footage, calibrated=False)
-    return reapplied(one, apply_clip(opened, None, {}), [])
-
-
-def during(one, start, end):
-    return (one.times > start) & (one.times < end)
-
-
-def noisy(one, roles, start=-1, end=99):
-    random, inside = np.random.default_rng(1), during(one, start, end)[:, None]
-    return spoilt(one, {role: random.normal(0, 2, (len(inside), 3)) * inside for role in roles})
-
-
-def bump(one, start, end, way):
-    weights = np.sin(np.pi * np.clip((one.times - start) / (end - start), 0, 1)) ** 2
-    return np.outer(weights, way)
-
-
-def slide(one):
-    return one._applied.slide(one._motion)
-
+from tests.support.cleaning import (
+    ARM,
+    FOX,
+    apart,
+    at,
+    bump,
+    clip,
+    during,
+    noisy,
+    poses,
+    slide,
+    spoilt,
+)
 
 TOOLS = [
     *({"offset": (0.03, 0, -0.03)}, {"rotate": (0, 8, 0)}, {"smooth": True}, {"mirror": True}),
@@ -268,134 +218,3 @@ def test_a_creature_is_mirrored_and_keeps_its_paws_down():
     paws = [place for place, name in enumerate(fox.joints) if "Hand" in name or "Foot02" in name]
     assert apart(low.positions[:, head], fox.positions[:, head]).min() > 0.04
     assert apart(low.positions, fox.positions)[:, paws].max() < 0.002
-
-
-def faults():
-    walk, times = clip(), clip().times
-    drift = np.outer(np.clip((times - 2.25) / 0.4, 0, 1), (0, 0.07, 0))
-    knee = np.outer(np.arange(len(times)) == 250, (25, 0, 0))
-    inwards = {"start": 1.7, "end": 2.7, "parts": "leftArm", "offset": (0, -0.2, 0.2)}
-    yield "foot_slide", "leftFoot", spoilt(walk, offsets={"hips": drift})
-    yield (
-        "floor_penetration",
-        "leftFoot",
-        spoilt(walk, offsets={"hips": bump(walk, 2.2, 2.7, (0, 0, -0.06))}),
-    )
-    yield "limb_through_trunk", "leftArm", puppet.edit(walk, **inwards)
-    yield "knee_pop", "leftLowerLeg", spoilt(walk, {"leftLowerLeg": knee})
-    yield "jitter", "leftArm", noisy(walk, ARM, 1.8, 2.8)
-
-
-def test_the_check_finds_each_fault_and_its_tool_mends_it():
-    for kind, part, faulty in faults():
-        found = [one for one in puppet.check(faulty) if (one.kind, one.part) == (kind, part)]
-        assert found, kind
-        assert all(1.7 < one.start <= one.end < 2.9 for one in found), found
-        mended = puppet.edit(faulty, **found[0].mend)
-        left = [one.size for one in puppet.check(mended) if (one.kind, one.part) == (kind, part)]
-        assert len(left) < len(found), (found, left)
-
-
-def test_the_check_finds_a_pose_that_is_off_balance():
-    standing = clip("bvh/cmu_01_01_jumps.bvh", end=0.6)
-    assert "off_balance" not in {one.kind for one in puppet.check(standing)}
-    leaning = puppet.edit(standing, parts="root", offset=(-0.3, 0, -0.1))
-    (found,) = [one for one in puppet.check(leaning) if one.kind == "off_balance"]
-    mended = puppet.edit(leaning, **found.mend)
-    assert "off_balance" not in {one.kind for one in puppet.check(mended)}
-
-
-@pytest.mark.parametrize(
-    "name", ["cmu_12_01_walk", "bandai_run", "bandai_walk_turn_left", "mixamo"]
-)
-def test_clean_mocap_has_no_findings(name):
-    assert puppet.check(clip(f"bvh/{name}.bvh")) == []
-
-
-def test_the_commands_edit_and_check_a_file_and_a_folder(tmp_path):
-    (folder := tmp_path / "in").mkdir()
-    for name in ("mixamo.bvh", "mixed_orders_z_up.bvh"):
-        (folder / name).symlink_to(data_file(f"bvh/{name}"))
-    words = ("--start", 0.5, "--end", 1.5, "--trim", "--mirror", "--smooth", "--stretch", 2)
-    report = run("edit", folder, *words, "--to", "bvh", "-o", tmp_path / "out")
-    assert [one["frames"] for one in report["clips"].values()] == [61, 61]
-    assert len(paths_in(tmp_path / "out/mixamo.bvh")["mixamorig:Hips"]) == 61
-    output = tmp_path / "a.glb"
-    run(
-        "edit", folder / "mixamo.bvh", "--character", "mannequin", "--exaggerate", 1.2, "-o", output
-    )
-    assert validator_errors(output.read_bytes()) == []
-    counts = [len(one["findings"]) for one in run("check", folder)["clips"].values()]
-    assert counts == [0, 1]
-    printed = handpuppet("check", folder / "mixed_orders_z_up.bvh").stdout
-    assert "foot slide" in printed
-    run(
-        "edit",
-        folder / "mixed_orders_z_up.bvh",
-        *printed.split("edit with")[1].split(),
-        "-o",
-        output,
-    )
-    assert run("check", output)["findings"] == []
-
-
-@pytest.mark.parametrize(
-    ("words", "message"),
-    [
-        ("edit --smooth --start 9", "from 0 to 2.267 s"),
-        ("edit --smooth --start 2 --end 1", "from 0 to 2.267 s"),
-        ("edit --smooth --start -1", "from 0 to the clip's end"),
-        ("edit --smooth --parts wing", "the parts are legs, trunk"),
-        ("edit", "give a tool"),
-        ("edit --stretch 2 --parts arms", "whole body"),
-        ("edit --stretch 0", "from 0.05 to 20"),
-        ("edit --speed 1:0", "seconds:speed"),
-        ("edit --offset 1,nan,0", "three numbers"),
-        ("edit --plant --parts head", "leftFoot, rightFoot, leftHand"),
-        ("keys --end 30", "from 0 to 2.267 s"),
-        ("keys --per-part --count 5", "by tolerance"),
-    ],
-)
-def test_a_refusal_says_what_would_do(words, message, tmp_path):
-    done = handpuppet(*words.split(), data_file("bvh/mixamo.bvh"), "-o", tmp_path / "a.glb")
-    assert (done.returncode, message in done.stderr) == (1, True), done.stderr
-    assert not [*tmp_path.iterdir()]
-
-
-@pytest.mark.parametrize("command", ["convert", "retarget", "keys", "cycle"])
-def test_start_and_end_trim_the_input_of_other_commands(command, tmp_path):
-    report = run(command, data_file(WALK), "--start", 1, "--end", 2.25, "-o", tmp_path / "a.bvh")
-    assert report["frames"] == 151
-    if command == "convert":
-        hips = paths_in(tmp_path / "a.bvh")["Hips"][:, [2, 0, 1]]
-        assert apart(hips, at(clip(), "hips")[120:271]).max() < 1e-4
-
-
-@pytest.mark.parametrize("curves", ["linear", "cubic"])
-def test_keys_for_each_part_hold_the_tolerance_in_the_file(curves, tmp_path):
-    walk = puppet.edit(clip(), parts="leftArm,leftFingers", exaggerate=0)
-    keys = puppet.reduce_to_keys(walk, per_part=True, curves=curves)
-    assert len(keys.parts["leftArm"]) == 2
-    assert keys.per_channel < 0.55 * len(puppet.reduce_to_keys(walk, curves=curves).times)
-    keys.export(output := tmp_path / "a.glb")
-    assert validator_errors(output.read_bytes()) == []
-    played = Player(output.read_bytes()).paths(walk.times)
-    errors = [
-        apart(played[name][:, [2, 0, 1]], walk.positions[:, j])
-        for j, name in enumerate(walk.joints)
-    ]
-    assert 0.005 < np.max(errors) <= 0.01
-
-
-@pytest.mark.parametrize(
-    ("name", "which", "suffix"), [(WALK, "", "fbx"), (WALK, "", "bvh"), (FOX, "Survey", "glb")]
-)
-def test_keys_for_each_part_are_written_to_every_format(name, which, suffix, tmp_path):
-    output = tmp_path / f"a.{suffix}"
-    report = run("keys", data_file(name), "--clip", which, "--per-part", "--end", 1, "-o", output)
-    assert report["keys_per_channel"] < report["whole_pose_keys"]
-    own, written = clip(name, clip=which, end=1), puppet.read_clip(output)
-    joints = [joint for joint in own.joints if joint in written.joints]
-    played = written._motion.at(own.times).world[..., :3]
-    played = played[:, [*map(written._motion.names.index, joints)]]
-    assert 0.002 < apart(played, own.positions[:, [*map(own.joints.index, joints)]]).max() <= 0.0101
